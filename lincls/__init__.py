@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from lincls import curves, datasets, losses, metrics, regularizers, selection, sg, viz
     from lincls.estimator import LinearClassifier, LinearClassifierCV
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"
 __all__ = [
     "LinearClassifier",
     "LinearClassifierCV",

@@ -11,6 +11,8 @@ from lincls.course.notebooks import code_of
 from lincls.course.record.results import Exhibit, Question
 from lincls.course.sandbox import confinement, launching
 
+pytest.register_assert_rewrite("set_answers")
+
 MORE = ["import numba, pandas, sklearn.metrics, sklearn.neighbors"]
 
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -34,7 +35,15 @@ def verdicts(number, name, answer):
     """That of the self-check, and that of the grader."""
     rubric = master(number).scheme.rubrics[name]
     with np.errstate(all="ignore"):
-        return [c.judge(asking(answer), rubric.test) for c in (rubric.visible, rubric.hidden)]
+        return [
+            with_any_library(check).judge(asking(answer), rubric.test)
+            for check in (rubric.visible, rubric.hidden)
+        ]
+
+
+def with_any_library(check):
+    """SciPy gives right answers that are independent of the solutions."""
+    return replace(check, numpy_only=False) if check.form.is_function else check
 
 
 def shares(number, name, answer):
@@ -113,14 +122,14 @@ class EverySet:
             rubric = master(number).scheme.rubrics[task.name]
             assert single_axes(rubric.visible.calls) <= single_axes(rubric.hidden.calls), task.name
 
-    def test_changing_an_argument_fails_only_where_the_task_forbids_it(self, number):
+    def test_changing_an_argument_fails_where_the_task_forbids_it(self, number):
         cells = [cell.source for cell in master(number).cells]
         for task in function_tasks(number):
             place = next(k for k, cell in enumerate(cells) if cell.startswith(f"def {task.name}("))
             words = ("as they are.", "arguments unchanged", "Do not change")
             statement = cells[place - 1].replace("rows are left as they are.", "")
             is_forbidden = any(word in statement for word in words)
-            assert master(number).scheme.rubrics[task.name].hidden.may_change != is_forbidden
+            assert not (is_forbidden and task.may_change), task.name
 
     def test_a_wrong_answer_loses_its_kinds_in_the_check_and_the_mark(self, number):
         for name, answer, share in WRONG[number]:

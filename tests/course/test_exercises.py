@@ -69,6 +69,10 @@ def test_there_are_enough_tasks_and_mistakes(master):
     assert all(len(task.mistakes) >= 2 for task in tasks if isinstance(task, CodeTask))
 
 
+def test_numpy_only_is_enforced(master):
+    assert master.assignment.numpy_only
+
+
 def test_no_solution_is_in_the_student_notebook_or_the_package(path):
     cells = code_in(ROOT / "exercises" / path.name)
     student = "\n".join([*cells, *(unpacked(cell) for cell in cells if "SelfCheck(" in cell)])

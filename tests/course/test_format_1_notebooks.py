@@ -43,4 +43,4 @@ def test_the_master_grades_that_handout_and_releases_over_it(grade, tmp_path):
     (tmp_path / "out").mkdir()
     handout = shutil.copy(STORED / "handout.json", tmp_path / "out" / "master.ipynb")
     assert main(["release", str(master), "--out", str(handout.parent)]) == 0
-    assert "format=2" in handout.read_text("utf-8")
+    assert "format=3" in handout.read_text("utf-8")

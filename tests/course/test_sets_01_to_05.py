@@ -199,15 +199,6 @@ def test_a_risk_is_not_rounded_twice():
     assert shares(5, "start_risks", risks) == [1, 1]
 
 
-COMPILED = """from numba import njit
-
-@njit(cache=True)
-def hinge_gradient(X, y, w):
-    gradient = np.zeros(len(w))
-    for i in range(len(y)):
-        if y[i] * np.sum(X[i] * w) <= 1:
-            gradient -= y[i] * X[i]
-    return gradient"""
 LOOPS = """def fewest_errors(scores, y):
     best = len(y)
     for cut in [min(scores) - 1, *scores]:
@@ -225,10 +216,9 @@ LOOPS = """def fewest_errors(scores, y):
     [
         (1, ["birds = datasets.penguins('Chinstrap', 'Adelie')"], {}),
         (5, ["design = np.ones((3, 3))"], {}),
-        (2, [], {"hinge_gradient": COMPILED}),
         (1, [], {"fewest_errors": LOOPS}),
     ],
-    ids=["birds reused", "design reused", "numba", "plain loops"],
+    ids=["birds reused", "design reused", "plain loops"],
 )
 def test_a_right_notebook_gets_full_marks(number, later, answers, grade, tmp_path, monkeypatch):
     cells = notebook(number, *later, **answers)

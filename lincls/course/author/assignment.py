@@ -29,6 +29,7 @@ class Assignment(SelfCheck):
 
     With ``self_check=False`` the student's check looks only at the form of an answer, and with
     ``may_change=True`` a function may change its arguments. A task can say otherwise for itself.
+    With ``numpy_only=True`` a function may use no library but NumPy and its task's `may_use`.
     `files` are data files or folders beside the master, which go to students and to the grader.
     `seconds` is the processor time for one statement, or for the hidden cases of one task.
 
@@ -51,6 +52,7 @@ class Assignment(SelfCheck):
         files: Sequence[str] = (),
         self_check: bool = True,
         may_change: bool = False,
+        numpy_only: bool = False,
         seconds: float = SECONDS,
     ) -> None:
         if format != FORMAT:
@@ -64,7 +66,7 @@ class Assignment(SelfCheck):
         #: In a ### VARIANT cell, the source of one student's numbers.
         self.rng = np.random.default_rng(0)
         self.given: dict[str, Any] = {}
-        self.self_check, self.may_change = self_check, may_change
+        self.self_check, self.may_change, self.numpy_only = self_check, may_change, numpy_only
         self.tasks: dict[str, Task] = {}
 
     def function(
@@ -129,12 +131,19 @@ class Assignment(SelfCheck):
         hints: Sequence[str] = (),
         *,
         decimals: int = 2,
+        entries: Sequence[str] = (),
         self_check: bool | None = None,
     ) -> AnswerTask:
-        """A number, or a list of them, to work out to so many `decimals`."""
+        """A number, or a list of them, to work out to so many `decimals`.
+
+        `entries` say what each number is, as in ``["the AUC", "the greatest index"]``.
+        """
         common = self._common(name, points, hints, self_check)
         shape = list(np.shape(self.namespace.get(name, 0)))
-        return self._add(AnswerTask(*common, kind=Numbers, shape=shape, decimals=decimals))
+        if entries and (isinstance(entries, str) or len(entries) != np.prod(shape)):
+            raise CourseError(f"{name}: entries must be a list with a text for each number")
+        form = {"shape": shape, "decimals": decimals, "entries": list(entries)}
+        return self._add(AnswerTask(*common, kind=Numbers, **form))
 
     def choice(
         self,
@@ -178,6 +187,7 @@ class Assignment(SelfCheck):
         """Any function for which ``test(function, rng)`` has no complaint, as for a `condition`.
 
         Define `test` in an ordinary cell. The grader runs its own copy, with a private seed.
+        For marks in tiers it returns a dictionary of measures, which ``task.tier`` bounds.
         """
         common, rules = (
             self._common(name, points, hints, self_check),

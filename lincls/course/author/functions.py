@@ -36,7 +36,7 @@ class FunctionTask(CodeTask):
     ) -> None:
         super().__init__(*common, **rules)
         self._use = use
-        self._common["tolerance"] = tolerance
+        self._common["tolerance"] = self.tolerance = tolerance
         self._examples: list[Any] = []
         self._stated: dict[int, Any] = {}
         self._kinds: dict[str, Kind] = {}

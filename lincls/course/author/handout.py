@@ -2,17 +2,19 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from lincls.course.author import markup
+from lincls.course.author import markup, rules
 from lincls.course.author.assignment import Assignment
 from lincls.course.author.editions import Edition
 from lincls.course.author.first_cell import FOLDED, is_folded
+from lincls.course.author.tasks import ManualTask
 from lincls.course.errors import CourseError, about
-from lincls.course.notebooks import Cell
+from lincls.course.notebooks import Cell, defines
 from lincls.course.student import frames, packing
 from lincls.course.student.checks import Check
 from lincls.course.student.statements import GUARD
@@ -27,7 +29,8 @@ def cells_by_origin(
 
     `label` is a comment that says whose numbers these are.
     """
-    handout = []
+    handout, added = [], _rules_by_cell(cells, tasks_of_cell, edition)
+    stubs = {name: rules.checkpoint_stubs(task) for name, task in edition.tasks.items()}
     for number, cell in enumerate(cells):
         with about(f"cell {number + 1}"):
             match markup.private_kind(cell):
@@ -41,12 +44,37 @@ def cells_by_origin(
                     given = edition.given[number]
                     made = [Cell("code", f"{label}\n{_assignments(given)}".strip())] * bool(given)
                 case _:
-                    source = markup.without_solutions(cell, list(edition.tasks))
+                    source = markup.without_solutions(cell, stubs)
                     text = source if cell.kind == "code" else markup.filled(source, edition.drawn)
+                    text = "\n\n".join([text, *added[number]])
                     is_titled = cell.kind == "code" and is_folded(cell)
                     made = [Cell(cell.kind, _titled(text) if is_titled else text, cell.stored)]
         handout += [(number, cell) for cell in made]
     return handout
+
+
+def _rules_by_cell(
+    cells: list[Cell], tasks_of_cell: dict[int, list[str]], edition: Edition
+) -> defaultdict[int, list[str]]:
+    """The rules of all tasks close the first text, and a task's own the text above its answer."""
+    texts = [
+        number
+        for number, cell in enumerate(cells)
+        if cell.kind == "markdown" and not markup.solution_blocks(cell.source)
+    ]
+    added = defaultdict(list)
+    marked = [task for task in edition.tasks.values() if not isinstance(task, ManualTask)]
+    if texts and marked:
+        added[texts[0]].append(rules.of_assignment(marked[0].owner))
+    for check, names in tasks_of_cell.items():
+        for name in names:
+            code = (k for k in range(check) if cells[k].kind == "code")
+            answers = (k for k in code if markup.solution_blocks(cells[k].source))
+            answer = max((k for k in answers if defines(cells[k].source, name)), default=check)
+            above = [number for number in texts if number < answer]
+            if above and (own := rules.of_task(edition.tasks[name])):
+                added[above[-1]].append(own)
+    return added
 
 
 def setup_source(assignment: Assignment, checks: Iterable[Check], files: list[str]) -> str:
@@ -63,7 +91,7 @@ def setup_source(assignment: Assignment, checks: Iterable[Check], files: list[st
 
 def digest_of_numbers(cells: list[Cell], edition: Edition) -> str:
     """Of the numbers that a student is shown, so that it moves with them and not with the words."""
-    texts = [markup.without_solutions(cell, []) for cell in cells if cell.kind != "code"]
+    texts = [markup.without_solutions(cell, {}) for cell in cells if cell.kind != "code"]
     places = sorted({found[0] for text in texts for found in markup.PLACEHOLDER.finditer(text)})
     shown = [markup.filled(place, edition.drawn) for place in places]
     shown += [_literal(value) for given in edition.given.values() for value in given.values()]

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from lincls.course.errors import CourseError
@@ -42,8 +43,8 @@ def solution_blocks(source: str) -> list[range]:
     return blocks
 
 
-def without_solutions(cell: Cell, answers: list[str]) -> str:
-    """`answers` are the names of the tasks."""
+def without_solutions(cell: Cell, answers: Mapping[str, list[str]]) -> str:
+    """`answers` has the name of each task, and any lines to put above its blank."""
     lines = cell.source.split("\n")
     for block in reversed(solution_blocks(cell.source)):
         stub = _stub(cell.kind, lines[block.start - 1 : block.stop], answers)
@@ -83,7 +84,7 @@ def require_no_foreign_marks(student_cell: Cell) -> None:
             )
 
 
-def _stub(kind: str, marker_and_lines: list[str], answers: list[str]) -> list[str]:
+def _stub(kind: str, marker_and_lines: list[str], answers: Mapping[str, list[str]]) -> list[str]:
     if kind != "code":
         return [WRITTEN_STUB]
     marker, *lines = marker_and_lines
@@ -91,7 +92,8 @@ def _stub(kind: str, marker_and_lines: list[str], answers: list[str]) -> list[st
     if indent := re.split(r"\S", first_line)[0] or re.split(r"\S", marker)[0]:
         return [f"{indent}raise NotImplementedError  # Replace this line with your code."]
     assigned = _assigned_by("\n".join(lines))
-    stubs = [f"{name} = ...  # Your answer." for name in answers if name in assigned]
+    asked = [name for name in answers if name in assigned]
+    stubs = [line for name in asked for line in [*answers[name], f"{name} = ...  # Your answer."]]
     return stubs or ["# Your code here."]
 
 

@@ -61,7 +61,7 @@ def _require_no_leak(master: Master) -> None:
     for number, cell in enumerate(master.cells):
         if not markup.private_kind(cell):
             with about(f"cell {number + 1}"):
-                markup.require_no_foreign_marks(Cell(cell.kind, markup.without_solutions(cell, [])))
+                markup.require_no_foreign_marks(Cell(cell.kind, markup.without_solutions(cell, {})))
 
 
 def _require_worthless_blank(examiner: Examiner, handout: Work) -> None:

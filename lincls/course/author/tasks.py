@@ -1,6 +1,6 @@
 """The private half of a task, as its author writes it in a master notebook."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from lincls.course.student.attempts import asking
 from lincls.course.student.checks import Check, Test
 from lincls.course.student.panels import CheckPanel
 from lincls.course.student.surroundings import Surroundings, kept
+from lincls.course.student.tiers import Tier
 
 Function = Callable[..., Any]
 #: The seed of the visible cases. Hidden ones have a seed that is as private as the solution.
@@ -42,6 +43,7 @@ class Task:
         self.mistakes: dict[str, Mistake] = {}
         #: For each change of the solution, as (old, new), why it changes no result.
         self.equivalents: dict[tuple[str, str], str] = {}
+        self.checkpoints: dict[str, Checkpoint] = {}
         self._test: Test | None = None
         self._surroundings: Surroundings | None = None
 
@@ -96,8 +98,10 @@ class CodeTask(Task):
 
     def __init__(self, *common: Any, may_use: Sequence[str], may_change: bool) -> None:
         super().__init__(*common)
-        self._common["may_use"] = [may_use] if isinstance(may_use, str) else list(may_use)
-        self._common["may_change"] = may_change
+        self.may_use = [may_use] if isinstance(may_use, str) else list(may_use)
+        self.may_change = may_change
+        self._common |= {"may_use": self.may_use, "may_change": may_change}
+        self._common["numpy_only"] = self.owner.numpy_only
 
     def mistake(self, hint: str, id: str | None = None) -> Callable[[Function], Function]:
         """Decorate a wrong solution. A student whose function behaves like it gets the `hint`."""
@@ -115,39 +119,99 @@ class ProjectTask(CodeTask):
     def __init__(self, *common: Any, test: Test, **rules: Any) -> None:
         super().__init__(*common, **rules)
         self._test = test
+        self.tiers: list[Tier] = []
+
+    def tier(
+        self,
+        points: float,
+        *,
+        at_least: Mapping[str, float] | None = None,
+        at_most: Mapping[str, float] | None = None,
+    ) -> None:
+        """Add the next tier: `points` in all, if the test's measures also keep these bounds."""
+        below = self.tiers[-1].points if self.tiers else 0
+        if not (below < points <= self.points and (at_least or at_most)):
+            raise CourseError(
+                f"{self.name}: a tier needs a bound, and more points than the one before it, "
+                f"up to the task's {self.points:g}"
+            )
+        bounds = ({k: float(v) for k, v in (side or {}).items()} for side in (at_least, at_most))
+        self.tiers.append(Tier(points, *bounds))
 
     def check(self, seed: int) -> Check:
         assert self._test is not None
-        check, known = code_checks.Project(**self._common, test=self._test.__name__, seed=seed), {}
+        if self.tiers and self.tiers[-1].points != self.points:
+            raise CourseError(f"{self.name}: the last tier must earn all {self.points:g} points")
+        check = code_checks.Project(
+            **self._common, test=self._test.__name__, seed=seed, tiers=self.tiers
+        )
+        known = {}
         for id, mistake in self.mistakes.items():
-            verdict = check.judge(asking(self.bound(mistake.answer)), self.test)
-            if verdict.state == "wrong" and verdict.attempt is None:
-                known[id] = mistake.hint, verdict.message
+            verdict, report = check.tried(asking(self.bound(mistake.answer)), self.test)
+            if verdict.state == "wrong" and report is not None:
+                known[id] = mistake.hint, report
         return replace(check, mistakes=known)
 
 
-class AnswerTask(Task):
+class Checkpoint:
+    """A value on the way to an answer."""
+
+    def __init__(self, blank: value_checks.Numbers, value: Any) -> None:
+        self.blank, self.value = blank, kept(value)
+        self.mistakes: dict[str, Mistake] = {}
+
+    def mistake(self, hint: str, value: Any) -> None:
+        """A student who has this wrong value here gets the `hint`."""
+        self.mistakes[str(len(self.mistakes) + 1)] = Mistake(hint, kept(value))
+
+    def check(self) -> Check:
+        check = _filled(self.blank, self.value, self.mistakes)
+        for id, mistake in self.mistakes.items():
+            if check.judge(asking(mistake.answer)).mistake != id:
+                raise CourseError(
+                    f"{check.name}: the mistake {mistake.hint!r} rounds as the right value does, "
+                    "or as another mistake"
+                )
+        return check
+
+
+class ValueTask(Task):
+    """A task whose answer is read."""
+
+    def checkpoint(self, name: str, value: Any, words: str, *, decimals: int = 2) -> Checkpoint:
+        """Add a `value` on the way, which a student may put into the variable `name`.
+
+        It carries no marks. The `words` say what it is, as in "the mean of the first column".
+        """
+        others = [task.checkpoints for task in self.owner.tasks.values()]
+        if not name.isidentifier() or any(name in taken for taken in [self.owner.tasks, *others]):
+            raise CourseError(f"{self.name}: a checkpoint needs a name of its own, not {name!r}")
+        blank = value_checks.Numbers(
+            name=name, points=0, hints=[], words=words, shape=[*np.shape(value)], decimals=decimals
+        )
+        self.checkpoints[name] = Checkpoint(blank, value)
+        return self.checkpoints[name]
+
+    def _with_checkpoints(self, check: Check) -> Check:
+        return replace(check, checkpoints=[point.check() for point in self.checkpoints.values()])
+
+
+class AnswerTask(ValueTask):
     """Numbers to work out, or an option to choose. Each entry carries an equal share."""
 
     def __init__(self, *common: Any, kind: type[value_checks.DigestCheck], **form: Any) -> None:
         super().__init__(*common)
-        self._empty = kind(**self._common, **form)
+        self.blank = kind(**self._common, **form)
 
     def mistake(self, hint: str, answer: Any, id: str | None = None) -> None:
         """A student who gives this wrong answer gets the `hint`."""
         self.mistakes[self._new_id(id, self.mistakes)] = Mistake(hint, kept(answer))
 
     def check(self, seed: int) -> Check:
-        known = {id: (m.hint, self._accepted(m.answer)) for id, m in self.mistakes.items()}
-        return replace(self._empty, right=self._accepted(self.solution), mistakes=known)
-
-    def _accepted(self, answer: Any) -> list[list[str]]:
-        if not self._empty.form.fits(answer):
-            raise CourseError(f"{self.name}: {values.show(answer)} is not a possible answer")
-        return self._empty.accepted(answer)
+        return self._with_checkpoints(_filled(self.blank, self.solution, self.mistakes))
 
 
-class ConditionTask(Task):
+class ConditionTask(ValueTask):
     """Something to find, of which there may be many: any value that passes a test."""
 
     def __init__(self, *common: Any, test: Test) -> None:
@@ -156,4 +220,15 @@ class ConditionTask(Task):
 
     def check(self, seed: int) -> Check:
         assert self._test is not None
-        return value_checks.Condition(**self._common, test=self._test.__name__)
+        check = value_checks.Condition(**self._common, test=self._test.__name__)
+        return self._with_checkpoints(check)
+
+
+def _filled(blank: value_checks.DigestCheck, truth: Any, mistakes: dict[str, Mistake]) -> Check:
+    def accepted(answer: Any) -> list[list[str]]:
+        if not blank.form.fits(answer):
+            raise CourseError(f"{blank.name}: {values.show(answer)} is not a possible answer")
+        return blank.accepted(answer)
+
+    known = {id: (mistake.hint, accepted(mistake.answer)) for id, mistake in mistakes.items()}
+    return replace(blank, right=accepted(truth), mistakes=known)

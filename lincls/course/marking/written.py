@@ -11,7 +11,7 @@ from lincls.course.marking.scheme import Answer, Scheme, with_code_numbers
 from lincls.course.notebooks import Cell
 from lincls.course.record.results import Exhibit
 from lincls.course.sandbox.notebook import Drawn
-from lincls.course.student.statements import GUARD
+from lincls.course.student.statements import GUARD, RULES
 
 #: The most that one answer shows: parts, characters of one text, and characters of one picture.
 MOST_PARTS, LONGEST_TEXT, LARGEST_PICTURE = 40, 20_000, 8_000_000
@@ -111,9 +111,10 @@ def _is_new(cell: Cell, gist: str, given: list[str]) -> bool:
 def _gist(cell: Cell) -> str:
     """Its letters and digits, which an editor or an export leaves as they are.
 
-    A check is the same cell with its guard and without.
+    A check is the same cell with its guard and without, and a statement with its rules.
     """
-    return _letters(cell.source[:LONGEST_TEXT]).removesuffix(_letters(GUARD))
+    source = re.sub(f"\n{re.escape(RULES)}.*", "", cell.source[:LONGEST_TEXT])
+    return _letters(source).removesuffix(_letters(GUARD))
 
 
 def _letters(text: str) -> str:

@@ -4,24 +4,17 @@ The self-check does this in the student's kernel, and the grader in a confined p
 """
 
 import io
-import sys
-import threading
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
-from types import FrameType
 from typing import Any, Literal
 
 import numpy as np
 
-from lincls.course.student import values
+from lincls.course.student import libraries, values
 
-#: A task is solved from scratch unless its author allows these, or a part of them.
-LIBRARIES = ("lincls", "sklearn")
-#: Printing and magics reach these, and numba its cache, by no choice of the student's.
-PLUMBING = ("lincls._tuned.caching", "lincls.course.sandbox.", "lincls.course.student.")
 #: The most that is kept of what one call prints.
 MOST_LINES, MOST_CHARACTERS = 12, 1200
 
@@ -63,7 +56,7 @@ class Question:
 
     name: str
     calls: Sequence[Any] | None = None
-    #: The parts of `LIBRARIES` that the function may call, and whether it may change arguments.
+    #: The parts of libraries that the function may call, and whether it may change arguments.
     may_use: Sequence[str] = ()
     may_change: bool = False
     #: For a class: the code of a function that takes it and the arguments, and tries its methods.
@@ -72,6 +65,8 @@ class Question:
     state: int = 0
     #: Whether to keep what each call prints. The grader never does: it could spell out a case.
     keeps_printed: bool = False
+    #: Whether every library but NumPy needs leave.
+    numpy_only: bool = False
 
     def each(self, attempt: Attempt) -> list[Attempt]:
         return [attempt] * (1 if self.calls is None else len(self.calls))
@@ -81,6 +76,8 @@ class Question:
             return [_holding(answer)]
         if answer is Ellipsis:
             return self.each(Attempt("blank"))
+        if self.numpy_only and (borrowed := libraries.beyond_numpy(answer, self.may_use)):
+            return self.each(Attempt("borrowed", detail=borrowed[0]))
         if self.use is not None:
             answer = partial(_function_in(self.use), answer)
         return [_call(answer, arguments, self) for arguments in self.calls]
@@ -123,7 +120,9 @@ def _call(function: Callable[..., Any], arguments: Any, question: Question) -> A
 def _outcome_of(function: Callable[..., Any], arguments: Any, question: Question) -> Attempt:
     given = values.decode(arguments)
     try:
-        result, borrowed = _call_watched(function, given, question.may_use)
+        result, borrowed = libraries.call_watched(
+            function, given, question.may_use, question.numpy_only
+        )
     except NotImplementedError:
         return Attempt("blank")
     except (Exception, SystemExit) as error:
@@ -160,35 +159,3 @@ class _Beginning(io.TextIOBase):
         shown = "\n".join(self._text[:MOST_CHARACTERS].split("\n")[:MOST_LINES]).rstrip()
         is_cut = len(self._text) > MOST_CHARACTERS or shown != self._text.rstrip()
         return shown + "\n… and more" * is_cut
-
-
-def _call_watched(
-    function: Callable[..., Any], arguments: Any, may_use: Sequence[str]
-) -> tuple[Any, list[str]]:
-    """The result, and the modules of `LIBRARIES` that the function called without leave."""
-    borrowed: list[str] = []
-    allowed = tuple(f"{part}." for part in may_use)
-    entered: FrameType | None = None  # What a library calls in its turn is its own affair.
-
-    def watch(frame: FrameType, event: str, _argument: Any) -> None:
-        nonlocal entered
-        if event == "return" and frame is entered:
-            entered = None
-        elif event == "call" and entered is None:
-            module = str(frame.f_globals.get("__name__"))
-            if module.partition(".")[0] in LIBRARIES and not module.startswith(PLUMBING):
-                entered = frame
-                is_import = frame.f_code.co_name in ("<module>", "__getattr__")
-                if not is_import and not f"{module}.".startswith(allowed):
-                    borrowed.append(module)
-
-    before = sys.getprofile(), threading.getprofile()
-    threading.setprofile(watch)
-    sys.setprofile(watch)
-    try:
-        return function(*arguments), borrowed
-    finally:
-        if sys.getprofile() is not watch:
-            borrowed.append("sys.setprofile")
-        sys.setprofile(before[0])
-        threading.setprofile(before[1])

@@ -28,6 +28,10 @@ class Check:
     mistakes: dict[str, tuple[str, Any]] = field(default_factory=dict)
     #: The name of the notebook's function that judges the answer, where one does.
     test: str | None = None
+    #: Values on the way to the answer. They carry no marks.
+    checkpoints: list["Check"] = field(default_factory=list)
+    #: What a checkpoint is.
+    words: str = ""
 
     @property
     def form(self) -> Form:
@@ -48,10 +52,11 @@ class Check:
     def without_results(self) -> "Check":
         """A check that can look only at the form of an answer."""
         emptied: dict[str, Any] = {key: [] for key in ("expected", "right") if hasattr(self, key)}
-        return replace(self, tells=False, mistakes={}, **emptied)
+        return replace(self, tells=False, mistakes={}, checkpoints=[], **emptied)
 
     def as_data(self) -> dict[str, Any]:
-        return {"kind": self.KIND, **asdict(self)}
+        checkpoints = [point.as_data() for point in self.checkpoints]
+        return {"kind": self.KIND, **asdict(self), "checkpoints": checkpoints}
 
     def _recognized(self, verdict: Verdict, is_shown: Callable[[Any], bool]) -> Verdict:
         for mistake, (hint, signs) in self.mistakes.items():

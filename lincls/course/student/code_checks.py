@@ -1,6 +1,6 @@
 """Checks of an answer that is called: a function, a class or a project."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from lincls.course.student import frames, values
 from lincls.course.student.attempts import Ask, Attempt, Question
 from lincls.course.student.checks import Check, Test, from_complaint
 from lincls.course.student.forms import Form
+from lincls.course.student.tiers import Tier, from_measures
 from lincls.course.student.verdicts import RECORDED, Verdict, without_value
 
 
@@ -16,9 +17,10 @@ from lincls.course.student.verdicts import RECORDED, Verdict, without_value
 class CodeCheck(Check):
     may_use: list[str]
     may_change: bool = False
+    numpy_only: bool = False
 
     def question(self, calls: list[Any]) -> Question:
-        return Question(self.name, calls, self.may_use, self.may_change)
+        return Question(self.name, calls, self.may_use, self.may_change, numpy_only=self.numpy_only)
 
 
 @dataclass(kw_only=True)
@@ -62,7 +64,9 @@ class Function(CodeCheck):
 
         lost = {self.kind_of_call[k]: attempts[k] for k in reversed(failed)}
         reasons = [f"Wrong on {len(failed)} of {len(attempts)} cases."]
-        reasons += [f"On {self.kinds[k]}: {_fault(lost[k])}." for k in self.kinds if k in lost]
+        reasons += [
+            f"The case “{self.kinds[k]}” {_fault(lost[k])}." for k in self.kinds if k in lost
+        ]
         attempt, expected = attempts[failed[0]], values.decode(self.expected[failed[0]])
         arguments = values.decode(self.calls[failed[0]])
         details = [*zip(self.parameters, map(values.show, arguments), strict=False)]
@@ -96,15 +100,25 @@ class Project(CodeCheck):
 
     KIND = "project"
     seed: int = 0
+    tiers: list[Tier] = field(default_factory=list)
 
     @property
     def form(self) -> Form:
         return Form(is_function=True)
 
     def judge(self, ask: Ask, test: Test | None = None) -> Verdict:
-        """The test runs here, and the student's function wherever `ask` leads.
+        verdict, report = self.tried(ask, test)
+        if report is not None and not self.tells:
+            return RECORDED
+        if verdict.state == "right":
+            return verdict
+        return self._recognized(verdict, lambda known: values.same(known, report))
 
-        So that function sees only the arguments that it is given.
+    def tried(self, ask: Ask, test: Test | None) -> tuple[Verdict, str | dict[str, float] | None]:
+        """The verdict, and the test's complaint or measures if it came to its end.
+
+        The test runs here, and the student's function wherever `ask` leads. So that function
+        sees only the arguments that it is given.
         """
         assert test is not None
 
@@ -118,22 +132,28 @@ class Project(CodeCheck):
             return values.decode(attempt.value)
 
         try:
-            verdict = from_complaint(test(stand_in, np.random.default_rng(self.seed)))
+            report = test(stand_in, np.random.default_rng(self.seed))
+            if not (self.tiers and isinstance(report, dict)):
+                return (verdict := from_complaint(report)), verdict.message
+            measures = {name: float(value) for name, value in report.items()}
         except _NoValue as stop:
             if isinstance(cause := stop.args[0], Exception):
                 raise cause from None
-            return without_value(self.name, cause)
+            return without_value(self.name, cause), None
         except Exception as error:
             kind = type(error).__name__
             verdict = Verdict("wrong", f"The result is not in the form asked for ({kind}).")
-        if not self.tells:
-            return RECORDED
-        return self._recognized(verdict, lambda complaint: complaint == verdict.message)
+            return verdict, verdict.message
+        return from_measures(measures, self.tiers), measures
 
 
 def _fault(attempt: Attempt) -> str:
-    faults = {"value": "a wrong result", "error": "an error", "changed": "a changed argument"}
-    return faults.get(attempt.outcome, "no result")
+    faults = {
+        "value": "gets a wrong result",
+        "error": "ends in an error",
+        "changed": "has an argument changed",
+    }
+    return faults.get(attempt.outcome, "gets no result")
 
 
 def _difference(expected: Any, found: Any) -> str:

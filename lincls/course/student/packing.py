@@ -12,10 +12,11 @@ from typing import Any
 from lincls.course.errors import CourseError
 from lincls.course.student.checks import Check, Manual
 from lincls.course.student.code_checks import Function, Project
+from lincls.course.student.tiers import Tier
 from lincls.course.student.value_checks import Choice, Condition, Numbers
 
 #: The version of the format in which student notebooks are written.
-FORMAT = 2
+FORMAT = 3
 KINDS = {kind.KIND: kind for kind in (Function, Project, Numbers, Choice, Condition, Manual)}
 
 
@@ -37,7 +38,14 @@ def unpack(packed: str, format: int) -> list[Check]:
             "the data of the checks are damaged; copy the first cell from a fresh handout"
         ) from None
     current = map(_from_format_1, unpacked) if format == 1 else unpacked
-    return [KINDS[data.pop("kind")](**data) for data in current]
+    return list(map(_rebuilt, current))
+
+
+def _rebuilt(data: dict[str, Any]) -> Check:
+    data["checkpoints"] = list(map(_rebuilt, data.get("checkpoints", [])))
+    if "tiers" in data:
+        data["tiers"] = [Tier(**tier) for tier in data["tiers"]]
+    return KINDS[data.pop("kind")](**data)
 
 
 def _ten_digits(number: str) -> float:

@@ -10,6 +10,7 @@ from typing import Any
 from lincls.course.errors import CourseError
 from lincls.course.student import following, packing
 from lincls.course.student.attempts import Attempt, Question, failure
+from lincls.course.student.checkpoints import with_checkpoints
 from lincls.course.student.checks import Check, Manual
 from lincls.course.student.display import Notice
 from lincls.course.student.panels import CheckPanel, Forecast, ProgressPanel
@@ -68,6 +69,9 @@ class SelfCheck:
 
     def __call__(self, name: str = "", hints: int = 0) -> CheckPanel | Notice:
         """Check one answer, with its first `hints` unfolded. Make it the last line of a cell."""
+        if isinstance(name, str) and name not in self.names:
+            leads_to = {p.name: task for task in self.names for p in self.check(task).checkpoints}
+            name = leads_to.get(name, name)
         if not isinstance(name, str) or name not in self.names:
             return Notice(self._advice_on(name))
         self._history.checked(name)
@@ -125,6 +129,7 @@ class SelfCheck:
     def _forecast(self, check: Check) -> Forecast:
         name, history = check.name, self._history
         verdict, seconds, printed = self._judge(check)
+        verdict = with_checkpoints(check, verdict, history.ask)
         basis, remarks, slips, outdated = history.basis(name), [], [], []
         if verdict.attempt and verdict.attempt.error == "NameError":
             remarks.append("If another cell defines that name, run it first.")

@@ -9,6 +9,8 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 SHOWING = ("print", "display")
 #: It follows each check in a handout. A fresh kernel has no ``check`` that could say this itself.
 GUARD = ' if "check" in globals() else print("Run the cells above first.")'
+#: It opens a paragraph that a handout adds to a statement.
+RULES = "**Rules.**"
 
 
 class Binding(IntEnum):

@@ -67,7 +67,13 @@ def kept(value: Any) -> Any:
 
 def names_read_by(functions: Iterable[Any], namespace: Namespace) -> set[str]:
     """The global names that calling these may read, through any of the student's own code."""
-    names: set[str] = set()
+    reached = reached_from(functions, namespace)
+    own = (f for f in reached if type(f) is FunctionType and is_own(f, namespace))
+    return {name for function in own for name in _globals_of(function.__code__)}
+
+
+def reached_from(functions: Iterable[Any], namespace: Namespace | None = None) -> list[Any]:
+    """These, and all that calling them may use, through any of the student's own code."""
     waiting, seen = list(functions), {}
     while waiting:
         if id(thing := waiting.pop()) in seen:
@@ -75,16 +81,17 @@ def names_read_by(functions: Iterable[Any], namespace: Namespace) -> set[str]:
         seen[id(thing)] = thing
         with suppress(Exception):  # A student's object may answer a look with anything.
             waiting += _parts(thing)
-            if isinstance(thing, FunctionType) and _is_own(thing, namespace):
-                read = _globals_of(thing.__code__)
-                names |= read
-                waiting += [thing.__globals__[name] for name in read & thing.__globals__.keys()]
-    return names
+            if isinstance(thing, FunctionType) and is_own(thing, namespace):
+                read = _globals_of(thing.__code__) & thing.__globals__.keys()
+                waiting += [thing.__globals__[name] for name in read]
+    return list(seen.values())
 
 
-def _is_own(function: FunctionType, namespace: Namespace) -> bool:
+def is_own(function: FunctionType, namespace: Namespace | None = None) -> bool:
     """Written in the notebook, or in a file beside it; a library's code has a package."""
-    return function.__globals__ is namespace or not function.__globals__.get("__package__", True)
+    scope = function.__globals__
+    is_notebook = scope is namespace or scope.get("__name__") == "__main__"
+    return is_notebook or not scope.get("__package__", True)
 
 
 def _parts(thing: Any) -> list[Any]:

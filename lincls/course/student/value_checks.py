@@ -13,6 +13,7 @@ from lincls.course.student.attempts import Ask, Question
 from lincls.course.student.checks import Check, Test, from_complaint
 from lincls.course.student.forms import Form, as_it_looks
 from lincls.course.student.verdicts import RECORDED, RIGHT, Verdict, without_value
+from lincls.course.student.wording import listed, ordinal
 
 
 @dataclass(kw_only=True)
@@ -72,17 +73,26 @@ class DigestCheck(ValueCheck):
         raise NotImplementedError
 
     def _judge_value(self, answer: Any, test: Test | None) -> Verdict:
-        digests = self._digests(self._spellings(answer))
-
-        def mismatches(accepted: list[list[str]]) -> list[int]:
-            return [k for k, some in enumerate(digests) if not set(some) & set(accepted[k])]
-
-        if not (wrong := mismatches(self.right)):
+        if not (wrong := self.mismatches(answer, self.right)):
             return RIGHT
-        places = f" in place {', '.join(str(k + 1) for k in wrong)}, counting from 1"
-        share = 1 - len(wrong) / len(digests)
-        verdict = Verdict("wrong", f"Not right{places * (len(digests) > 1)}.", share)
-        return self._recognized(verdict, lambda accepted: not mismatches(accepted))
+        verdict = Verdict("wrong", self._complaint(wrong), 1 - len(wrong) / len(self.right))
+        # A mistake that explains the whole answer comes before one that explains a part.
+        verdict = self._recognized(verdict, lambda known: not self.mismatches(answer, known))
+        if verdict.hint:
+            return verdict
+        return self._recognized(verdict, lambda known: self._shows(known, answer))
+
+    def mismatches(self, answer: Any, accepted: list[list[str]]) -> list[int]:
+        digests = self._digests(self._spellings(answer))
+        return [k for k, some in enumerate(digests) if not set(some) & set(accepted[k])]
+
+    def _shows(self, mistake: list[list[str]], answer: Any) -> bool:
+        """Whether the answer has the mistake's value in each entry that the mistake spoils."""
+        spoiled = {k for k, some in enumerate(mistake) if not set(some) & set(self.right[k])}
+        return bool(spoiled) and not spoiled & set(self.mismatches(answer, mistake))
+
+    def _complaint(self, wrong: list[int]) -> str:
+        return "Not right."
 
     def _digests(self, entries: Iterable[Iterable[str]]) -> list[list[str]]:
         def digest(place: int, text: str) -> str:
@@ -111,6 +121,8 @@ class Numbers(DigestCheck):
     KIND = "numbers"
     shape: list[int]
     decimals: int
+    #: What each entry is.
+    entries: list[str] = field(default_factory=list)
 
     @property
     def form(self) -> Form:
@@ -129,6 +141,21 @@ class Numbers(DigestCheck):
 
     def _spellings(self, answer: Any) -> list[list[str]]:
         return [[_whole(u), f"{_whole(10 * u)} tenths"] for u in self._in_units(answer)]
+
+    def named(self, places: list[int]) -> str:
+        if self.entries:
+            return listed(self.entries[k] for k in places)
+        if len(self.shape) > 1:
+            cells = zip(*np.unravel_index(places, self.shape), strict=True)
+            names = [str(list(map(int, cell))) for cell in cells]
+        else:
+            names = [ordinal(k + 1) for k in places]
+        words = listed(names if len(names) < 7 else [*names[:5], f"{len(names) - 5} more"])
+        noun = "entry" if len(places) == 1 else "entries"
+        return f"the {noun} at {words}" if len(self.shape) > 1 else f"the {words} {noun}"
+
+    def _complaint(self, wrong: list[int]) -> str:
+        return f"Not right: {self.named(wrong)}." if len(self.right) > 1 else "Not right."
 
     def _in_units(self, answer: Any) -> list[float]:
         """In units of the last decimal that is asked for."""

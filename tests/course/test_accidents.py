@@ -112,7 +112,7 @@ CASES = {
         FULL,
         "Correct.",
     ),
-    "half of a task": (solved(mean=mean_that("return abs(x.mean())")), "5", "On negative numbers"),
+    "half of a task": (solved(mean=mean_that("return abs(x.mean())")), "5", "“negative numbers”"),
     "known mistake": (solved(mean=mean_that("return x.sum()")), WITHOUT_MEAN, "That is the sum."),
     "changed argument": (
         solved(centre="def centre(x):\n x -= x.mean(); return x"),

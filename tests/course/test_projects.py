@@ -3,9 +3,14 @@
 import pytest
 from notebooks import HEADER, code_in, write_notebook
 
+from lincls.course import Assignment
+from lincls.course.author import rules
 from lincls.course.author.master import Master
 from lincls.course.author.release import release
+from lincls.course.errors import CourseError
 from lincls.course.sandbox.shell import Shell
+from lincls.course.student import packing
+from lincls.course.student.attempts import asking
 
 TRIAL = """import numpy as np
 def trial(guess, rng):
@@ -68,3 +73,50 @@ def test_the_student_runs_it_under_a_public_seed(master, tmp_path):
     ]:
         shell.run(returning(value))
         assert words in str(shell.user_ns["check"]("guess"))
+
+
+def tiered():
+    def trial(guess, rng):
+        return {"error": abs(guess(rng.normal(size=3)) - 5), "calls": 1}
+
+    check = Assignment("Guesses", {"guess": lambda x: 5, "trial": trial}, format=1)
+    task = check.project("guess", points=4, test=trial)
+    task.tier(1, at_most={"error": 2}, at_least={"calls": 1})
+    task.tier(3, at_most={"error": 1})
+    task.tier(4, at_most={"error": 0.1})
+    task.mistake("That is half of it.")(lambda x: 2.5)
+    return task
+
+
+@pytest.mark.parametrize(
+    ("guess", "points", "words"),
+    [
+        (5.05, 4, "Correct. Tier 3 of 3 is reached, with error 0.05 and calls 1."),
+        (6, 3, "Tier 3, for 4 points, needs error at most 0.1."),
+        (6.00001, 1, "Tier 1 of 3 is reached, with error 1.00001 and"),
+        (8, 0, "No tier is reached, with error 3 and calls 1. Tier 1, for 1 point, needs error"),
+        (float("nan"), 0, "No tier"),
+    ],
+)
+def test_a_better_model_earns_more_and_is_told_what_the_next_tier_needs(guess, points, words):
+    task = tiered()
+    (check,) = packing.unpack(packing.pack([task.public()]), packing.FORMAT)
+    verdict = check.judge(asking(lambda x: guess), task.test)
+    assert (verdict.points_of(4), verdict.hint) == (points, None)
+    assert words in verdict.message
+    assert check.judge(asking(lambda x: 2.5), task.test).hint == "That is half of it."
+
+
+def test_the_statement_has_the_tiers():
+    assert "| 2 | 3 | tier 1 and error at most 1 |" in rules.of_task(tiered())
+
+
+def test_tiers_that_cannot_be_climbed_are_refused():
+    with pytest.raises(CourseError, match="more points than the one before"):
+        tiered().tier(2, at_most={"error": 0})
+    (task := tiered()).tiers.pop()
+    with pytest.raises(CourseError, match="the last tier must earn all 4 points"):
+        task.public()
+    task.tier(4, at_most={"eror": 0})
+    with pytest.raises(CourseError, match="'eror', which the test does not measure"):
+        task.public()

@@ -63,9 +63,9 @@ def test_a_check_says_what_is_wrong(answer, body, expected):
     [
         ("[0.33, 0.67]", "✓"),
         ("np.array([1, 2]) / 3", "✓"),
-        ("0.33, 0.66", "Not right in place 2"),
+        ("0.33, 0.66", "Not right: the 2nd entry."),
         ("[0.67, 0.33]", "Other way round."),
-        ("[float('nan'), 1e308]", "Not right in place 1, 2"),
+        ("[float('nan'), 1e308]", "Not right: the 1st and 2nd entries."),
         ("0.33", "must be a list of 2 numbers"),
         ("['0.33', '0.67']", "must be a list of 2 numbers"),
     ],

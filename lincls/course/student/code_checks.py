@@ -11,6 +11,7 @@ from lincls.course.student.checks import Check, Test, from_complaint
 from lincls.course.student.forms import Form
 from lincls.course.student.tiers import Tier, from_measures
 from lincls.course.student.verdicts import RECORDED, Verdict, without_value
+from lincls.course.student.wording import listed
 
 
 @dataclass(kw_only=True)
@@ -64,9 +65,7 @@ class Function(CodeCheck):
 
         lost = {self.kind_of_call[k]: attempts[k] for k in reversed(failed)}
         reasons = [f"Wrong on {len(failed)} of {len(attempts)} cases."]
-        reasons += [
-            f"The case “{self.kinds[k]}” {_fault(lost[k])}." for k in self.kinds if k in lost
-        ]
+        reasons += _faults({words: lost[k] for k, words in self.kinds.items() if k in lost})
         attempt, expected = attempts[failed[0]], values.decode(self.expected[failed[0]])
         arguments = values.decode(self.calls[failed[0]])
         details = [*zip(self.parameters, map(values.show, arguments), strict=False)]
@@ -147,13 +146,14 @@ class Project(CodeCheck):
         return from_measures(measures, self.tiers), measures
 
 
-def _fault(attempt: Attempt) -> str:
-    faults = {
-        "value": "gets a wrong result",
-        "error": "ends in an error",
-        "changed": "has an argument changed",
-    }
-    return faults.get(attempt.outcome, "gets no result")
+def _faults(by_kind: dict[str, Attempt]) -> list[str]:
+    """A sentence for each way of failing, with the kinds of case on which it was seen."""
+    ways = {"value": "gives a wrong result", "error": "raises an error"}
+    ways["changed"] = "changes an argument"
+    seen: dict[str, list[str]] = {}
+    for words, attempt in by_kind.items():
+        seen.setdefault(ways.get(attempt.outcome, "gives no result"), []).append(f"“{words}”")
+    return [f"It {way} in the test{'s' * (len(k) > 1)} {listed(k)}." for way, k in seen.items()]
 
 
 def _difference(expected: Any, found: Any) -> str:

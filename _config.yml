@@ -29,6 +29,7 @@ sphinx:
     tools.links.extension: .
     captions: tools/sphinx_extensions
     downloads: tools/sphinx_extensions
+    exercises: tools/sphinx_extensions
     folds: tools/sphinx_extensions
     labels: tools/sphinx_extensions
     offline_site: tools/sphinx_extensions
@@ -41,7 +42,7 @@ sphinx:
     search: tools/sphinx_extensions
   recursive_update: true
   config:
-    include_patterns: ["book/**"]
+    include_patterns: ["book/**", "exercises/*.ipynb"]
     html_static_path: [book/_static]
     templates_path: [book/_templates]
     html_css_files: [type.css, frame.css, book.css]

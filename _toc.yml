@@ -31,6 +31,9 @@ parts:
       - file: book/14_kernels
       - file: book/15_calibration
       - file: book/16_many_classes
+  - caption: Exercises
+    chapters:
+      - glob: exercises/*
   - caption: Appendices
     chapters:
       - file: book/notation

@@ -15,6 +15,7 @@ PAGES = [
         for part in CONTENTS["parts"]
         for chapter in part["chapters"]
         for page in (chapter, *chapter.get("sections", []))
+        if "file" in page  # The exercises start Python, and have tests of their own.
     ),
 ]
 DESKTOP = {"viewport": {"width": 1366, "height": 900}}

@@ -8,6 +8,9 @@ from typing import Any
 from lincls.course.errors import CourseError
 
 KINDS = {kind: kind for kind in ("code", "markdown", "raw")}
+#: Its second group is the title of the assignment that a notebook is for.
+TITLE = re.compile(r"""\b(?:SelfCheck|Assignment)\(\s{0,20}(["'])(.{1,300}?)\1,""")
+WRITTEN_STUB = "*Your answer here.*"
 
 
 class DamagedNotebookError(CourseError):

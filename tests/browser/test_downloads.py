@@ -50,7 +50,7 @@ def saved(page, link):
 def test_a_click_saves_each_file_and_the_advice_leads_to_the_preface(visit, screen):
     page = visit(CHAPTER_PAGES[0], screen)
     box = page.locator(".downloads")
-    files = dict(saved(page, link) for link in box.locator("li a").all())
+    files = dict(saved(page, link) for link in box.locator("li a.download").all())
     assert list(files) == ["01_margins.ipynb", "book_01_margins.ipynb", WHEEL_NAME]
     assert files["01_margins.ipynb"] == (ROOT / "exercises/01_margins.ipynb").read_bytes()
     assert "lincls/losses.py" in zipfile.ZipFile(io.BytesIO(files[WHEEL_NAME])).namelist()

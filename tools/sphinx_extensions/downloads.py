@@ -18,7 +18,7 @@ from lincls.course.author.first_cell import first_cell
 from lincls.course.author.wheel import WHEEL_NAME, write_wheel
 from tools.links.pages import standing_alone
 
-FOLDER = "_downloads"
+FOLDER, EXERCISES = "_downloads", "exercises/"
 HOW_TO_START = "book/preface", "running-the-notebooks"
 
 
@@ -43,27 +43,39 @@ class Links(SphinxPostTransform):
             if link["reftarget"].startswith("../exercises/"):
                 paragraph = link.parent
                 place = paragraph.parent.index(paragraph) + 1
-                paragraph.parent.insert(place, self._box(link["filename"]))
+                paragraph.parent.insert(place, self._box(link))
         for text in list(self.document.findall(nodes.inline)):
             if "wheel" in text["classes"]:
                 text.parent.replace(text, _download(text.astext(), WHEEL_NAME))
 
-    def _box(self, exercises: str) -> nodes.container:
+    def _box(self, link: addnodes.download_reference) -> nodes.container:
         page, (preface, section) = self.env.docname, HOW_TO_START
+        name = Path(link["reftarget"]).stem
+        address = self.app.builder.get_relative_uri(page, EXERCISES + name)
+        solve = nodes.reference("", "Solve in the page", refuri=address, classes=["solve"])
+        solve["internal"] = True
+        if not page.endswith(f"/{name}"):  # A part's assignment, after the chapter's own set.
+            return _buttons(solve, _download("The assignment", link["filename"]))
         files = {
-            "The exercises": exercises,
+            "The exercises": link["filename"],
             "This chapter": file_name(page),
             "The package": WHEEL_NAME,
         }
-        items = [nodes.list_item("", nodes.paragraph("", "", _download(*f))) for f in files.items()]
+        box = _buttons(solve, *(_download(*file) for file in files.items()))
         guide = f"{self.app.builder.get_relative_uri(page, preface)}#{section}"
         advice = nodes.paragraph(
             "",
-            "Save the package in the same folder as a notebook, or drag it into Colab's Files "
-            "pane. The notebook's first cell installs it. ",
+            "The page needs nothing installed. For a notebook, save the package in the same "
+            "folder, or drag it into Colab's Files pane. Its first cell installs it. ",
             nodes.reference("", "How to start", refuri=guide, internal=True),
         )
-        return nodes.container("", nodes.bullet_list("", *items), advice, classes=["downloads"])
+        box.append(advice)
+        return box
+
+
+def _buttons(*links: nodes.reference) -> nodes.container:
+    items = [nodes.list_item("", nodes.paragraph("", "", link)) for link in links]
+    return nodes.container("", nodes.bullet_list("", *items), classes=["downloads"])
 
 
 def _download(text: str, name: str) -> addnodes.download_reference:
@@ -76,6 +88,8 @@ def fill_menu(_app: Sphinx, page: str, _template: str, context: Any, _tree: Any)
             "This page as a notebook": f"{FOLDER}/{file_name(page)}",
             "The package that it needs": f"{FOLDER}/{WHEEL_NAME}",
         }
+        if page.startswith(EXERCISES):  # Its Save button gives the notebook, with the answers.
+            context["downloads"] = {"The package, for the notebook": f"{FOLDER}/{WHEEL_NAME}"}
 
 
 def write_files(app: Sphinx, error: Exception | None) -> None:
@@ -86,7 +100,8 @@ def write_files(app: Sphinx, error: Exception | None) -> None:
     write_wheel(folder)
     for page in app.env.found_docs:
         if (source := Path(app.env.doc2path(page))).suffix == ".ipynb":
-            copy_with_first_cell(source, folder / file_name(page))
+            if not page.startswith(EXERCISES):
+                copy_with_first_cell(source, folder / file_name(page))
             Path(app.outdir, "_sources", f"{page}.ipynb").unlink(missing_ok=True)
     for notebook in folder.rglob("*.ipynb"):  # downloads.js says why.
         arguments = json.dumps([notebook.name, notebook.read_text("utf-8")])

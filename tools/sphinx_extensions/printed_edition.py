@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from downloads import EXERCISES
 from folds import SETUP, code_cells, source_of
 from sphinx import addnodes
 from sphinx.application import Sphinx
@@ -18,12 +19,18 @@ class ForPaper(SphinxPostTransform):
     formats = ("latex",)
 
     def run(self, **_options: Any) -> None:
+        self._drop_exercises()
         self._drop_folded_code()
         self._put_solutions_last()
         self._put_setup_last()
         self._open_parts()
         for link in list(self.document.findall(addnodes.download_reference)):
             link.parent.replace(link, nodes.Text(link.astext()))
+
+    def _drop_exercises(self) -> None:
+        for page in list(self.document.findall(addnodes.start_of_file)):
+            if page["docname"].startswith(EXERCISES):
+                page.parent.remove(page)
 
     def _drop_folded_code(self) -> None:
         for cell in list(self.document.findall(nodes.container)):

@@ -6,13 +6,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from lincls.course.errors import CourseError
-from lincls.course.notebooks import Cell, defines
+from lincls.course.notebooks import WRITTEN_STUB, Cell, defines
 
 SOLUTION_MARK = re.compile(r"^(\s*)#+\s*(BEGIN|END)[\s_-]*SOLUTION\W*$", re.IGNORECASE)
 PRIVATE_MARK = re.compile(
     r"\A\s*###\s*(ASSIGNMENT|CHECK|VARIANT)\s*$", re.IGNORECASE | re.MULTILINE
 )
-WRITTEN_STUB = "*Your answer here.*"
 PLACEHOLDER = re.compile(r"\{\{ *(\w+)(?::([^{} ]+))? *\}\}")
 #: What otter-grader and nbgrader hide, and near misses of our own markers.
 FOREIGN_MARK = re.compile(

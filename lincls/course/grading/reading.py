@@ -7,9 +7,8 @@ from pathlib import PurePosixPath
 
 from lincls.course.grading.scripts import read_script
 from lincls.course.lms.files import File
-from lincls.course.notebooks import Cell, code_of, defines, read_notebook
+from lincls.course.notebooks import TITLE, Cell, code_of, defines, read_notebook
 
-TITLE = re.compile(r"""\b(?:SelfCheck|Assignment)\(\s{0,20}(["'])(.{1,300}?)\1,""")
 IMPORT = re.compile(r"\bfrom[ \t]+\.?([\w.]+)[ \t]+import\b|(?:\bimport|%run)[ \t]+([-\w./, ]+)")
 QUOTED = re.compile(r"""(?=["']([^"'\n]{1,200})["'])""")
 COMMENT = re.compile(r"(?m)(?:^|[ \t])#.*")

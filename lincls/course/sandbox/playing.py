@@ -4,7 +4,6 @@ import ast
 import base64
 import os
 import pickle
-import random
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -14,6 +13,7 @@ import numpy as np
 
 from lincls.course.sandbox import elsewhere
 from lincls.course.sandbox.drawing import Drawing
+from lincls.course.sandbox.seeding import seed
 from lincls.course.sandbox.shell import Listener, Shell
 from lincls.course.student.attempts import Question, failure
 from lincls.course.student.forms import Form
@@ -54,7 +54,7 @@ class Player(Listener):
         elsewhere.restore_numpy_names()
         if files:
             self._shell.ast_transformers.append(elsewhere.PathsToCompanions(files))
-        _seed()
+        seed()
         return {}
 
     def play(
@@ -82,7 +82,7 @@ class Player(Listener):
         }
 
     def ask(self, **question: Any) -> Message:
-        _seed()
+        seed()
         try:
             self._is_interruptible = True
             attempts = self._history.ask(Question(**question))
@@ -160,9 +160,3 @@ def _as_callable_as(own: Any, right: Any) -> Any:
 
         return register_jitable(right)
     return right
-
-
-def _seed() -> None:
-    """So that a regrade repeats itself, and no task depends on the draws of another."""
-    random.seed(0)
-    np.random.seed(0)  # noqa: NPY002

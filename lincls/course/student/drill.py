@@ -115,7 +115,7 @@ class Drill(Displayed):
         return f"{self.problem.statement}\n\n{advice}"
 
     def html(self) -> str:
-        return _card(self.problem.statement)
+        return card(self.problem.statement)
 
     def _widget(self, widgets: Any) -> Any:
         return _Form(self, widgets).whole
@@ -158,7 +158,7 @@ class _Form:
         self.checked_at = time.monotonic()
 
     def explain(self) -> None:
-        self.working.value = _card(self.drill.problem.working)
+        self.working.value = card(self.drill.problem.working)
 
     def renew(self) -> None:
         self.checked_at = -np.inf
@@ -168,17 +168,27 @@ class _Form:
             part.value = ""
 
     def _mark(self) -> None:
-        """A box that is left empty is not wrong."""
-        given = {name: _as_number(b.value) for name, b in self.boxes.items() if b.value.strip()}
-        right = self.drill.check(**given)
-        signs = {n: TICK if right[n] else UNREAD if np.isnan(given[n]) else CROSS for n in given}
+        typed = {name: entry.value for name, entry in self.boxes.items()}
+        signs, self.verdict.value = marks(self.drill, typed)
         for name, sign in self.signs.items():
             sign.value = signs.get(name, "")
-        words = {TICK: "Right", CROSS: "Not right", UNREAD: "Not a number", None: "Left empty"}
-        groups = {word: [n for n in self.boxes if signs.get(n) == s] for s, word in words.items()}
-        lines = [f"<b>{word}:</b> {escape(', '.join(ns))}." for word, ns in groups.items() if ns]
-        colour = GRAY if not given else GREEN if all(right.values()) else RED
-        self.verdict.value = box(colour, " ".join(lines))
+
+
+def marks(drill: Drill, typed: dict[str, str]) -> tuple[dict[str, str], str]:
+    """The sign for each box, and the verdict, in HTML. A box that is left empty is not wrong."""
+    given = {name: _as_number(text) for name, text in typed.items() if text.strip()}
+    right = drill.check(**given)
+    signs = {n: TICK if right[n] else UNREAD if np.isnan(given[n]) else CROSS for n in given}
+    words = {TICK: "Right", CROSS: "Not right", UNREAD: "Not a number", None: "Left empty"}
+    groups = {word: [n for n in typed if signs.get(n) == s] for s, word in words.items()}
+    lines = [f"<b>{word}:</b> {escape(', '.join(ns))}." for word, ns in groups.items() if ns]
+    colour = GRAY if not given else GREEN if all(right.values()) else RED
+    return signs, box(colour, " ".join(lines))
+
+
+def reseeded(drill: Drill, seed: int) -> Drill:
+    """A drill of the same kind, whose problem follows from the seed."""
+    return Drill(drill._make, seed)
 
 
 def table(**rows: Any) -> str:
@@ -189,7 +199,7 @@ def table(**rows: Any) -> str:
     )
 
 
-def _card(text: str) -> str:
+def card(text: str) -> str:
     """A paragraph for each line, and a true table for each `table`."""
     parts: list[str] = []
     for is_table, run in groupby(text.split("\n"), key=lambda line: bool(ROW.fullmatch(line))):

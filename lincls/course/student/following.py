@@ -12,10 +12,14 @@ from lincls.course.student.surroundings import Namespace
 
 #: Cell magics whose body is ordinary code.
 WRAPPING_MAGIC = re.compile(r"\A\s*%%(time|prun|capture)\b.*")
+#: A page of the book, which feeds a history itself, keeps it in the namespace by this name.
+HISTORY = "__history__"
 
 
 def history_of(namespace: Namespace) -> History:
     """The one history of this notebook, which outlives a rerun of its first cell."""
+    if HISTORY in namespace:
+        return namespace[HISTORY]
     shell = namespace.get("get_ipython", lambda: None)()
     if shell is None or shell.user_ns is not namespace:
         return History(namespace)

@@ -34,6 +34,8 @@ class Forecast:
     is_too_slow: bool = False
     #: What the student's function printed in one of its calls.
     printed: str = ""
+    #: In a page of the book: why an answer has no verdict, and so may earn anything.
+    unjudged: str = ""
 
     @property
     def least(self) -> float:
@@ -41,7 +43,7 @@ class Forecast:
 
     @property
     def most(self) -> float:
-        if self.relies_on_a_slip and self.check.tells:
+        if (self.relies_on_a_slip or self.unjudged) and self.check.tells:
             return self.check.points
         return self.verdict.points_of(self.check.points)
 
@@ -61,7 +63,7 @@ class Forecast:
     @property
     def points(self) -> str:
         """Empty for an answer of which the student is to be told nothing."""
-        return _points([self]) if self.check.tells else ""
+        return _points([self]) if self.check.tells and not self.unjudged else ""
 
 
 class Forecaster(Protocol):
@@ -103,6 +105,11 @@ class CheckPanel(Displayed):
             *(f"<i>Hint {k}:</i> {escape(hint)}" for k, hint in self._hints()),
         )
 
+    def hint_button(self) -> str:
+        """Its words; none if no hint is left to show."""
+        words = f"Show hint {self.unfolded + 1} of {len(self._forecast.check.hints)}"
+        return words if self._has_more_hints() else ""
+
     def _hints(self) -> list[tuple[int, str]]:
         return list(enumerate(self._forecast.check.hints[: self.unfolded], start=1))
 
@@ -114,7 +121,7 @@ class CheckPanel(Displayed):
         def redraw(forecast: Forecast) -> None:
             self._forecast = forecast
             report.value = self.html()
-            hint.description = f"Show hint {self.unfolded + 1} of {len(forecast.check.hints)}"
+            hint.description = self.hint_button()
             hint.layout.display = None if self._has_more_hints() else "none"
             self.renew_still()
 
@@ -163,6 +170,9 @@ class ProgressPanel(Displayed):
         colour = GREEN if self._count("right", "by hand") == len(forecasts) else GRAY
         return box(colour, f"<b>{self._headline()}</b>", self._bar(), *lines)
 
+    def points(self) -> str:
+        return _points([forecast for forecast in self._forecasts.values() if forecast.check.tells])
+
     def _bar(self) -> str:
         """A segment for each task."""
         fills = (
@@ -181,7 +191,7 @@ class ProgressPanel(Displayed):
         parts = []
         if told:
             passing = f"{self._count('right')} of {len(told)} tasks pass their checks"
-            parts.append(f"{passing} ({_points(told)})")
+            parts.append(f"{passing} ({self.points()})")
         if untold := len(self._forecasts) - len(told) - self._count("by hand"):
             parts.append(f"{self._count('recorded')} of {untold} answers are recorded for grading")
         if by_hand := [
@@ -217,7 +227,7 @@ def _standing(forecast: Forecast) -> str:
     if (state := forecast.verdict.state) == "stopped":
         return "Stopped"
     words = {"recorded": "Recorded", "by hand": "Marked by hand"}
-    return forecast.points or words.get(state, "Not recorded")
+    return forecast.unjudged or forecast.points or words.get(state, "Not recorded")
 
 
 def _points(forecasts: list[Forecast]) -> str:

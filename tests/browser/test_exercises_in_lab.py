@@ -71,7 +71,7 @@ def test_the_cells_that_set_up_stay_small_when_clicked(page):
 
 
 def test_a_check_says_what_is_wrong_and_what_was_printed(page, check, progress):
-    shows(progress, "0 of 8 tasks")
+    shows(progress, "0 of 9 tasks")
     shows(check, "Not answered yet")
     press(check, "Show hint 1 of 2")
     shows(check, "Hint 1")
@@ -87,7 +87,7 @@ def test_a_check_says_what_is_wrong_and_what_was_printed(page, check, progress):
 def test_checking_all_again_renews_each_tasks_own_panel(page, check, progress):
     rewrite(page, "def margins", RIGHT)
     press(progress, "Check all again")
-    shows(progress, "1 of 8 tasks")
+    shows(progress, "1 of 9 tasks")
     shows(check, "Correct")
 
 
@@ -106,21 +106,20 @@ def test_a_check_that_is_interrupted_says_so(page, lab, check, progress, way):
     command(page, "notebook:interrupt-kernel")
     shows(check, "margins: Stopped (in the line: while True: pass)")
     shows(progress, "Stopped")
-    shows(progress, "0 of 8 tasks")
+    shows(progress, "0 of 9 tasks")
     lacks(page.locator(".jp-Notebook"), "Traceback")
     lacks(page.locator(".jp-Notebook"), "Checking")
     (lab[0] / "looping").unlink()
     rewrite(page, "def margins", RIGHT)
     cell_with(page, 'check("margins")').locator(".cm-content").press("Control+Enter")
     shows(check, "Correct")
-    shows(progress, "1 of 8 tasks")
+    shows(progress, "1 of 9 tasks")
 
 
 def test_a_figure_follows_the_students_code(page):
     figure = page.locator(".jp-OutputArea", has=page.locator(".widget-slider")).first
     shows(figure, "This figure runs your code")
-    rewrite(page, "def signed_distances", "signed_distances = margins")
-    rewrite(page, "def count_errors", "count_errors = lambda *rule: 1234")
+    rewrite(page, "def error_counts", "error_counts = lambda *rules: [1234]")
     figure.locator(".noUi-handle").first.press("ArrowRight")
     shows(figure, "1234 errors")
 
@@ -154,7 +153,7 @@ def test_a_drill_is_answered_by_keyboard(page):
 
 def test_a_reopened_set_shows_its_last_verdicts_and_what_to_run(page, check, progress):
     press(progress, "Check all again")
-    shows(output_of(page, 'check("count_errors")'), "found: 1234")
+    shows(output_of(page, 'check("error_counts")'), "found: [1234]")
     lacks(progress, "Checking")
     lacks(check, "run the cells above")
     command(page, "docmanager:save")
@@ -165,8 +164,8 @@ def test_a_reopened_set_shows_its_last_verdicts_and_what_to_run(page, check, pro
     wait_for_the_kernel(page)
     for output, text in [
         (check, "Correct"),
-        (output_of(page, 'check("count_errors")'), "found: 1234"),
-        (progress, "1 of 8 tasks"),
+        (output_of(page, 'check("error_counts")'), "found: [1234]"),
+        (progress, "1 of 9 tasks"),
         (output_of(page, "drills.ranking"), "Draw the ROC"),
     ]:
         shows(output, text)

@@ -3,29 +3,40 @@
 import functools
 import itertools
 import math
+import statistics
 
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import optimize, special, stats
 from set_answers import (
     SETS,
     EverySet,
     dot,
     forecasts,
+    margins,
     master,
     notebook,
     ridge,
     right,
     shares,
     total,
+    verdicts,
     wrong,
 )
-
-from lincls import LinearClassifier
 
 
 @right(11)
 def top_k(y, score, k):
+    """By trying every way to fill the cut."""
+    edge = sorted(score)[-k]
+    sure = list(y[score > edge])
+    cuts = ([*sure, *rest] for rest in itertools.combinations(y[score == edge], k - len(sure)))
+    hits = np.mean([cut.count(1) for cut in cuts])
+    return hits / k, hits / list(y).count(1)
+
+
+@wrong(11, "top_k", 1 / 2)
+def taking_the_whole_group(y, score, k):
     found = y[score >= sorted(score)[-k]] > 0
     return found.mean(), found.sum() / list(y).count(1)
 
@@ -48,9 +59,9 @@ def average_precision(y, score):
 
 
 @right(11)
-def precision_at(tpr, fpr, prevalence):
-    tpr *= prevalence
-    return tpr / (tpr + (1 - prevalence) * fpr)
+def ap_at(y, score, prevalence):
+    weight = np.where(y > 0, prevalence / np.sum(y > 0), (1 - prevalence) / np.sum(y < 0))
+    return np.mean([np.average(y > 0, weights=weight * (score >= own)) for own in score[y > 0]])
 
 
 @right(12)
@@ -66,42 +77,52 @@ def disorder_bound(X, y, w):
 
 @right(12)
 def pair_step(w, positive, negative, eta, alpha):
-    slope = -special.expit(w @ negative - w @ positive)
+    slope = -(1 - np.tanh(dot(w, positive - negative) / 2) ** 2) / 2
     return w - eta * (slope * (positive - negative) + alpha * w)
 
 
+@wrong(12, "pair_step", 2 / 3)
+def overflowing_step(w, positive, negative, eta, alpha):
+    power = np.exp(w @ (positive - negative))
+    return (1 - eta * alpha) * w + eta * 2 * power / (1 + power) ** 2 * (positive - negative)
+
+
 @right(12)
-def gain_error(first, second, rho):
-    first -= second
-    return stats.sem(first) * math.sqrt(1 + len(first) * rho / (1 - rho))
+def pair_gradient(X, y, w):
+    """By a complex step in the pair risk, with no formula for its slope."""
+
+    def risk(v):
+        M = np.array(pair_margins(X, y, v))
+        sign = np.where(M.real < 0, -1, 1)
+        return np.mean(np.log(1 + np.exp(-sign * M)) - (sign < 0) * M)
+
+    return [risk(w + 1e-20j * axis).imag * 1e20 for axis in np.eye(len(w))]
 
 
 @right(13)
-def fit_rule(X, y, tau):
-    centre, spread = X.mean(axis=0), np.where(np.ptp(X, axis=0) == 0, 1, X.std(axis=0))
-    X -= centre
-    X /= spread
-    v, v0 = ridge(X, y, tau)
-    return v / spread, v0 + dot(v, centre / spread)
+def indicators(known, values, least):
+    common = sorted(v for v in set(known) if list(known).count(v) >= least)
+    return np.eye(len(common) + 1)[[common.index(v) if v in common else -1 for v in values]]
 
 
 @right(13)
-def held_out_scores(X, y, tau):
-    rules = [
-        fit_rule(np.delete(X, np.s_[k::5], 0), np.delete(y, np.s_[k::5]), tau) for k in range(5)
-    ]
-    return [dot(x, w) - w0 for x, (w, w0) in zip(X, itertools.cycle(rules))]
+def filled(known, values):
+    middle = statistics.median(v for v in known if not math.isnan(v))
+    return [[middle, 1] if math.isnan(v) else [v, 0] for v in values]
 
 
 @right(13)
-def cheapest_threshold(scores, y, miss, levels=np.unique, ends=(-np.inf, np.inf)):
-    cuts = [a + (b - a) / 2 for a, b in itertools.pairwise(levels(scores))]
-    costs = {c: np.where(scores >= c, y < 0, miss * (y > 0)).sum() for c in [*cuts, *ends]}
-    return min(costs.items(), key=lambda pair: (pair[1], -pair[0]))
+def fit_rule(X, y, miss, tau):
+    repeats = np.where(y > 0, miss, 1)
+    return ridge(X.repeat(repeats, axis=0), y.repeat(repeats), tau)
 
 
-wrong(13, "cheapest_threshold", 3 / 4)(functools.partial(cheapest_threshold, levels=np.sort))
-wrong(13, "cheapest_threshold", 3 / 4)(functools.partial(cheapest_threshold, ends=[-np.inf]))
+@right(13)
+def paired_costs(first, second, y, miss):
+    excess = np.where(y > 0, -miss, 1) * (1000 * (second >= 0) - 1000 * (first >= 0))
+    return excess.mean(), stats.sem(excess)
+
+
 right(13, "highest_rate")(lambda k, m: round(stats.beta.ppf(0.975, k + 1, m - k), 8))
 wrong(13, "highest_rate", 0)(lambda k, m: round(stats.beta.ppf(0.975, k + 1, m - k), 5))
 
@@ -121,13 +142,13 @@ def gaussian_kernel(A, B, sigma):
 
 
 @right(14)
-def corrections(G, y, epochs):
-    counts, scores = [0] * len(y), np.zeros(len(y))
-    for _, i in itertools.product(range(epochs), range(len(y))):
-        if np.sign(scores[i]) != y[i]:
-            counts[i] += 1
-            scores += y[i] * G[i]
-    return counts
+def primal_and_dual(G, y, alpha, C, w0):
+    """With explicit features, recovered from the Gram matrix."""
+    squares, axes = np.linalg.eigh(G)
+    features = axes * np.sqrt(squares.clip(0))
+    w = (alpha * y) @ features
+    slack = sum(max(0, 1 - M) for M in margins(features, y, w, w0))
+    return w @ w / 2 + C * slack, sum(alpha) - w @ w / 2
 
 
 @right(14)
@@ -172,7 +193,6 @@ def brier_parts(y, p):
     return np.mean((p - (y > 0)) ** 2) - refinement, refinement
 
 
-@right(15, "newton")
 def reweighted_least_squares(X, y, updates):
     w = [np.zeros(X.shape[1])]
     for _ in range(updates + 1):
@@ -183,6 +203,12 @@ def reweighted_least_squares(X, y, updates):
 
 
 @right(15)
+def newton(X, positives, totals, updates):
+    y = np.concatenate([[1] * k + [-1] * (m - k) for k, m in zip(positives, totals, strict=True)])
+    return reweighted_least_squares(X.repeat(totals, axis=0), y, updates)
+
+
+@right(15)
 def platt(s, y, s_new):
     line, _ = reweighted_least_squares(np.vander(s, 2), y, 30)
     return special.expit(np.polyval(line, s_new))
@@ -190,6 +216,7 @@ def platt(s, y, s_new):
 
 @right(15)
 def isotonic(s, y):
+    @functools.cache
     def share(low, high):
         return np.mean(y[(low <= s) & (s <= high)] > 0)
 
@@ -240,6 +267,12 @@ right(16, "confusion")(
 
 
 @right(16)
+def cheapest_answers(S, cost):
+    answers = range(len(cost))
+    return [min(answers, key=lambda k: dot(special.softmax(s), cost[:, k])) for s in S]
+
+
+@right(16)
 def f1_averages(N):
     errors = [N[k].sum() + N[:, k].sum() - 2 * N[k, k] for k in range(len(N))]
     hits = 2 * N.diagonal()
@@ -255,51 +288,82 @@ def test_a_character_counts_as_what_it_looks_like():
     assert shares(11, "rival_lists", ("+−−−−−−+", "−++−−−−−")) == [1, 1]
 
 
+@pytest.mark.parametrize(
+    ("number", "name", "answer", "words"),
+    [
+        (11, "rival_lists", ("-++-----", "+------+"), "must come first"),
+        (11, "rival_lists", ("+-+-----", "-+-+----"), "loses by neither"),
+        (11, "rival_lists", ("+--+----", "-++-----"), "strict winner"),
+        (11, "rival_lists", ("+---+---", "--++----"), "prefer the same list"),
+        (12, "misleading_sample", ([3, 4], [1, 2, 5]), "only 0.667"),
+        (12, "misleading_sample", ([3, 4], [1, 2]), "No pair is reversed"),
+        (12, "misleading_sample", ([2], [1, 1, 1, 1, 3]), "too mild"),
+        (12, "misleading_sample", ([2], [1, 1, 1, 1, 6]), "at w = 0 exactly"),
+        (12, "misleading_sample", ([1, 1, 1, 1, 30], [2, 3]), "changed places"),
+        (12, "misleading_sample", ([5, 6, 7, 8, -99], [0]), "Correct"),
+        (14, "no_kernel", ([0, 0.5, 5], [1, -1, 1]), "form groups"),
+        (14, "no_kernel", ([0, 1, 2], [1, 1, 1]), "of one sign"),
+        (14, "no_kernel", ([0, 1, 2], [1, -1, 3]), "not these c"),
+        (14, "no_kernel", ([0, 1, 2], [2, -3, 2]), "Correct"),
+    ],
+)
+def test_a_counter_example_is_told_what_it_lacks(number, name, answer, words):
+    assert all(words in verdict.message for verdict in verdicts(number, name, answer))
+
+
+def test_the_misleading_sample_has_its_least_pair_risk_below_zero():
+    M = np.subtract.outer(*master(12).assignment.tasks["misleading_sample"].solution)
+    assert optimize.minimize_scalar(lambda w: np.logaddexp(0, -w * M).mean()).x < 0
+
+
+def card_of(lines, X, y, miss):
+    w = np.zeros(X.shape[1])
+    w[lines], w0 = fit_rule(X[:, lines], y, miss, 1)
+    return w, w0
+
+
+def by_least_loss(X, y, miss, count=5):
+    """Forward selection by the fall of the squared loss, with Gram–Schmidt."""
+    prices, lines = np.where(y > 0, miss, 1), []
+    left = np.sqrt(prices)[:, None] * np.c_[X - np.average(X, axis=0, weights=prices), y]
+    for _ in range(count):
+        lines.append(np.argmax(((left[:, -1] @ left) ** 2 / (np.sum(left**2, axis=0) + 1))[:-1]))
+        new = left[:, lines[-1]]
+        left = left - np.outer(new, new @ left / (new @ new))
+    return card_of(lines, X, y, miss)
+
+
+def by_correlation(X, y, miss):
+    merits = abs((y - y.mean()) @ X) / X.std(axis=0).clip(1e-9)
+    return card_of(np.argsort(-merits)[:5], X, y, miss)
+
+
 @pytest.mark.slow
-class TestProcedure:
-    @staticmethod
-    def with_threshold(threshold):
-        def procedure(X, y, miss):
-            w, w0 = fit_rule(X.copy(), y, 100)
-            return w, w0 + threshold(X, y, miss)
-
-        return procedure
-
-    @staticmethod
-    def held_out_threshold(X, y, miss):
-        given = master(13).assignment.namespace
-        return given["cheapest_threshold"](given["held_out_scores"](X, y, 100), y, miss)[0]
-
-    def test_a_threshold_from_the_sample_earns_full_marks(self):
-        assert shares(13, "procedure", self.with_threshold(self.held_out_threshold)) == [1, 1]
-
-    def test_a_threshold_from_the_notebooks_training_set_does_not_pay(self):
-        nines = [master(13).assignment.namespace[name] for name in ("X_train", "y_train")]
-        procedure = self.with_threshold(lambda X, y, miss: self.held_out_threshold(*nines, miss))
-        assert shares(13, "procedure", procedure) == [0.5, 0.5]
-
-    def test_a_needlessly_dear_rule_earns_a_part(self):
-        # This cut suits calibrated scores, which these are not.
-        procedure = self.with_threshold(lambda X, y, miss: (1 - miss) / (1 + miss))
-        assert shares(13, "procedure", procedure) == [0.75, 0.75]
-
-    @pytest.mark.parametrize(("power", "share"), [(1, 1), (2.35, 0.75)])
-    def test_an_overstated_price_of_a_miss_costs_a_point(self, power, share):
-        def procedure(X, y, miss):
-            model = LinearClassifier().fit(X, y)
-            return model.coef_[0], -model.intercept_[0] - math.log(miss**power)
-
-        assert shares(13, "procedure", procedure) == [share, share]
+@pytest.mark.parametrize(
+    ("procedure", "share", "words"),
+    [
+        (by_least_loss, 1, "Tier 3"),
+        (by_correlation, 1 / 2, "Tier 2"),
+        (functools.partial(by_least_loss, count=1), 1 / 4, "Tier 1"),
+        (functools.partial(by_least_loss, count=6), 0, "More than five"),
+        (lambda X, y, miss: by_least_loss(X, y, 1), 0, "let miss into the fit"),
+        (lambda X, y, miss: (np.zeros(X.shape[1]), 0), 0, "at most 500"),
+    ],
+    ids=["forward", "one by one", "one line", "six lines", "no price", "everybody"],
+)
+def test_a_better_card_earns_more(procedure, share, words):
+    for verdict in verdicts(13, "procedure", procedure):
+        assert verdict.share == share
+        assert words in verdict.message
 
 
 UNTIED = """def pr_points(y, score):
     hits = np.cumsum(y[np.argsort(-score)] > 0)
     return hits / np.arange(1, len(y) + 1), hits / hits[-1]"""
-UNCONVERTED = """def fit_rule(X, y, tau):
-    spread = np.where(X.std(axis=0) > 0, X.std(axis=0), 1)
-    Z = (X - X.mean(axis=0)) / spread
-    w = np.linalg.solve(Z.T @ Z + tau / 2 * np.eye(len(spread)), Z.T @ y)
-    return w, -y.mean()"""
+INTERCEPT = """def fit_rule(X, y, miss, tau):
+    Z, c = np.c_[X, np.ones(len(y))], np.where(y > 0, miss, 1)
+    w = np.linalg.solve(Z.T * c @ Z + np.diag([tau / 2] * X.shape[1] + [0]), Z.T * c @ y)
+    return w[:-1], w[-1]"""
 
 
 @pytest.mark.slow
@@ -307,7 +371,7 @@ UNCONVERTED = """def fit_rule(X, y, tau):
     ("number", "helper", "source", "caller", "lost"),
     [
         (11, "pr_points", UNTIED, "average_precision", 1),
-        (13, "fit_rule", UNCONVERTED, "procedure", 2),
+        (13, "fit_rule", INTERCEPT, "procedure", 2),
     ],
     ids=["pr_points", "fit_rule"],
 )

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import math
 import re
 
 import nbformat
@@ -14,8 +13,7 @@ from scipy import optimize, special, stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from lincls import LinearClassifier, datasets, metrics
-from lincls.course.author.master import Master
+from lincls import datasets, metrics
 
 CELLS = nbformat.read(ROOT / "book" / "13_case_study.ipynb", as_version=4).cells
 PROSE, PRINTED = prose_of(CELLS), printed_by(CELLS)
@@ -233,62 +231,3 @@ def test_the_assigned_solutions():
     says(rf"${d.mean():.1f} \pm {stats.sem(d):.1f}$", where=SOLVED)
     first, second = (0.88 * pi / (0.88 * pi + 0.28 * (1 - pi)) for pi in (0.31, 0.11))
     says(f"they are {first:.2f} and {second:.2f}", where=SOLVED)
-
-
-def by_formula(X, y, miss):
-    model = LinearClassifier().fit(X, y)
-    return model.coef_[0], -model.intercept_[0] - math.log(miss)
-
-
-def by_class_weights(X, y, miss):
-    model = LinearClassifier(class_weight={1: miss, -1: 1}).fit(X, y)
-    return model.coef_, -model.intercept_
-
-
-def by_one_split(X, y, miss):
-    cut = 2 * len(y) // 3
-    model = LinearClassifier("squared", alpha=0.2).fit(X[:cut], y[:cut])
-    counts = metrics.confusions(y[cut:], model.decision_function(X[cut:])).best_cost(miss)
-    return model.coef_[0], counts.threshold - model.intercept_[0]
-
-
-def by_training_scores(X, y, miss):
-    w, _ = by_formula(X, y, miss)
-    return w, metrics.confusions(y, X @ w).best_cost(miss).threshold
-
-
-@pytest.fixture(scope="module")
-def assignment():
-    return Master(ROOT / "solutions" / "13_case_study.ipynb").assignment
-
-
-def test_the_project_passes_sound_procedures_and_names_the_faults_of_others(assignment, capsys):
-    def complaint(procedure, seed):
-        return assignment.namespace["trial"](procedure, np.random.default_rng(seed))
-
-    for seed, procedure in itertools.product(
-        range(2), [by_formula, by_class_weights, by_one_split]
-    ):
-        assert complaint(procedure, seed) is None
-    mistakes = {m.hint: m.answer for m in assignment.tasks["procedure"].mistakes.values()}
-    drawn = {hint: {complaint(wrong, seed) for seed in (2, 3)} for hint, wrong in mistakes.items()}
-    assert all(len(found) == 1 for found in drawn.values())
-    hint_for = {found.pop(): hint for hint, found in drawn.items()}
-    assert len(hint_for.keys() - {None}) == len(mistakes)
-    assert "held-out scores" in hint_for[complaint(by_training_scores, 4)]
-    assert "price of a miss" in hint_for[complaint(lambda X, y, _: by_formula(X, y, 1), 4)]
-    assert "exchanged" in hint_for[complaint(lambda X, y, c: by_formula(X, y, 1 / c), 4)]
-    assert not capsys.readouterr().out
-
-
-def test_the_student_is_shown_the_splits_of_the_trial(assignment, capsys):
-    def recording(seen):
-        return lambda X, y, miss: seen.append(X.sum()) or by_formula(X, y, miss)
-
-    tried, shown = [], []
-    assignment.namespace["trial"](recording(tried), np.random.default_rng(7))
-    assignment.namespace["show_costs"](recording(shown), 7)
-    assert tried == shown
-    rows = [line.split() for line in capsys.readouterr().out.splitlines()[2:]]
-    costs = [1000 * (20 * int(row[1]) + int(row[2])) / 1397 for row in rows[:16]]
-    assert rows[16][:2] == ["mean", f"{np.mean(costs):.0f}"]

@@ -23,6 +23,8 @@ from set_answers import (
     verdicts,
     wrong,
 )
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 
 @right(11)
@@ -314,6 +316,84 @@ def test_a_counter_example_is_told_what_it_lacks(number, name, answer, words):
 def test_the_misleading_sample_has_its_least_pair_risk_below_zero():
     M = np.subtract.outer(*master(12).assignment.tasks["misleading_sample"].solution)
     assert optimize.minimize_scalar(lambda w: np.logaddexp(0, -w * M).mean()).x < 0
+
+
+def given(number, *names):
+    return [master(number).assignment.namespace[name] for name in names]
+
+
+def says(number, *phrases):
+    text = " ".join(cell.source for cell in master(number).cells if cell.kind == "markdown")
+    assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+class TestModelAnswers:
+    def test_the_pixels(self):
+        ink, y, (by_ap, _, by_auc, _) = given(11, "ink", "is_seven", "best_pixels")
+        rare, common = (y[ink[:, j] == 16] > 0 for j in (by_ap, by_auc))
+        ap, auc = average_precision_score(y, -ink[:, 60]), roc_auc_score(y, -ink[:, 60])
+        says(
+            11,
+            f"{rare.sum()} of the {len(rare)} pictures",
+            f"{len(common)} pictures, of which only {common.sum()}",
+            f"mean precision of {common.mean():.2f}",
+            f"AP of {ap:.2f} and an AUC of {auc:.2f}",
+        )
+
+    def test_the_tumours(self):
+        Z, y, (objects, pairs, best, logarithms) = given(12, "Z", "malignant", "four_aucs")
+        assert abs(pairs - objects) < 0.002 < best - pairs < logarithms - pairs
+        assert objects == pytest.approx(
+            roc_auc_score(y, Z @ LogisticRegression(C=1e9).fit(Z, y).coef_[0]), abs=2e-4
+        )
+        says(
+            12,
+            "lie {:.0f} and {:.0f} standard".format(*np.sort(Z[y < 0, 0])[-2:]),
+            f"beyond {math.ceil(Z[y > 0, 0].max())}.",
+        )
+
+    def test_the_rule_without_marriage(self):
+        train, valid, y, y_valid, encoded = given(
+            13, "train", "valid", "y_train", "y_valid", "encoded"
+        )
+        ((extra, error, men, women, men_after, women_after),) = given(13, "without_marriage")
+        assert extra > 10 * error
+        assert round(men - women) == round(men_after - women_after) == 16
+        groups = [(y_valid > 0) & (valid["sex"] == sex) for sex in ("Male", "Female")]
+        long_hours = [np.mean(valid["hours_per_week"][group] >= 45) for group in groups]
+        assert round(long_hours[0], 1) == 0.5
+        says(13, f"only {long_hours[1]:.0%} of the women", f"rest on {groups[1].sum()} people")
+        X, X_valid = (encoded(part, ["workclass", "occupation"]) for part in (train, valid))
+        lead = fit_rule(X, y, 4, 1)[0] * np.subtract(*(X_valid[g].mean(axis=0) for g in groups))
+        age, _, hours, job = np.add.reduceat(lead, [0, 12, 27, 40])
+        assert hours > job > age > 0
+
+    def test_the_narrow_kernel(self):
+        X, y, y_held, machines, errors = given(
+            14, "X_train", "y_train", "y_held", "machines", "held_errors"
+        )
+        for sigma in (0.1, 1):
+            assert (y * svm_scores(X, y, machines[sigma], 10, sigma, X) > 0).all()
+        assert svm_scores(X, y, machines[0.1], 10, 0.1, X + 99).max() < 0
+        assert errors[0] > 0.9 * np.sum(y_held > 0)
+        says(14, f"its {len(y)} birds", f"the {np.sum(y_held > 0)} that were held out")
+
+    def test_the_pile(self):
+        pile, y = given(15, "s_pile", "y_valid")
+        assert np.mean(y > 0) < 0.1
+        says(15, f"only {len(pile)} pictures")
+
+    def test_the_rare_digits(self):
+        X, y, y_train, readers = given(16, "X_test", "y_test", "y_train", "readers")
+        S, cost = X @ readers[0].T, (1 - np.eye(10)) / np.bincount(y_train)[:, None]
+        assert not (S.argmax(axis=1) == y)[y >= 7].any()
+        says(16, f"only {np.sum(y >= 7)} of the {len(y)} pictures")
+        gains = [
+            f1_score(y, cheapest_answers(S, cost), average=way)
+            - f1_score(y, S.argmax(axis=1), average=way)
+            for way in ("macro", "micro")
+        ]
+        assert gains == pytest.approx([0.1, 0], abs=0.015)
 
 
 def card_of(lines, X, y, miss):

@@ -119,7 +119,7 @@ CASES = {
         "3",
         "in place",
     ),
-    "one entry wrong": (solved(thirds="thirds = 0.33, 1"), "5.5", "place 2"),
+    "one entry wrong": (solved(thirds="thirds = 0.33, 1"), "5.5", "the 2nd entry"),
     "endless cell": (solved("while True: pass"), FULL, "Code cell 2 ran for more than"),
     "endless cell that ignores interrupts": (
         solved("while True:\n    try:\n        while True: pass\n    except BaseException: pass"),

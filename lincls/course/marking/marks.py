@@ -1,7 +1,7 @@
 """The marks of one work: each task judged, one slip paid for once, and doubt never made a zero."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -9,8 +9,11 @@ from lincls.course.marking import explaining
 from lincls.course.marking.scheme import Rubric, Scheme
 from lincls.course.record.results import GRADED, Mark, Result
 from lincls.course.sandbox.notebook import Origin, OutOfTimeError, RunningNotebook
+from lincls.course.sandbox.session import Stopped
 from lincls.course.student import values
+from lincls.course.student.checkpoints import with_checkpoints
 from lincls.course.student.checks import in_state
+from lincls.course.student.diagnosis.inquiring import inquiry_into
 from lincls.course.student.verdicts import Verdict
 
 #: Runs the work, with these pickled answers in the place of its own.
@@ -31,7 +34,7 @@ def mark_notebook(scheme: Scheme, notebook: RunningNotebook, rerun: Opener) -> R
 
 def judge(rubric: Rubric, notebook: RunningNotebook, states: int = 1) -> Verdict:
     """The verdict of the hidden cases. They are tried once, in a state that visible ones choose."""
-    state = rubric.public.best_state(notebook.ask, states, rubric.test)[0] if states > 1 else 0
+    state = _best_state(rubric, notebook, states)
     verdict = rubric.hidden.judge(in_state(notebook.ask, state), rubric.test)
     if not (verdict.details and rubric.hidden.form.is_function and notebook.confined):
         return verdict
@@ -44,6 +47,10 @@ def judge(rubric: Rubric, notebook: RunningNotebook, states: int = 1) -> Verdict
     is_news = attempt.outcome == "error" and attempt.detail and not attempt.line.startswith("raise")
     details = example.details + [("error", f"{attempt.error}: {attempt.detail}")] * bool(is_news)
     return replace(verdict, details=details, attempt=replace(attempt, detail=""))
+
+
+def _best_state(rubric: Rubric, notebook: RunningNotebook, states: int) -> int:
+    return rubric.public.best_state(notebook.ask, states, rubric.test)[0] if states > 1 else 0
 
 
 class _Marking:
@@ -60,8 +67,8 @@ class _Marking:
             origin = self._origins[name] = self._notebook.origin(name)
             self._verdicts[name] = judge(self._rubrics[name], self._notebook, origin.states)
 
-        marks, doubts, is_final = {}, [], True
-        for name, rubric in self._rubrics.items():
+        settled, doubts, is_final = {}, [], True
+        for name in self._rubrics:
             verdict = self._explained(name)
             if verdict.share < 1:
                 about = name, self._verdicts[name], self._origins[name], self._notebook
@@ -69,12 +76,23 @@ class _Marking:
                 if doubt := explaining.doubt(*about):
                     doubts.append(f"{name} cannot be marked here: {doubt}")
                     continue
-            score = verdict.points_of(rubric.hidden.points)
-            marks[name] = Mark(
-                score, verdict.message, verdict.hint, verdict.mistake, verdict.details
+            settled[name] = verdict
+        notes = doubts + self.notes()
+        # Only now, so that neither the time nor the effects of further calls can move a mark.
+        with suppress(OutOfTimeError, Stopped):
+            for name, verdict in settled.items():
+                settled[name] = self._diagnosed(name, verdict)
+        marks = {
+            name: Mark(
+                v.points_of(self._rubrics[name].hidden.points),
+                v.message,
+                v.hint,
+                v.mistake,
+                v.details,
             )
-        status = "in doubt" if doubts else GRADED
-        return Result(status, doubts + self.notes(), marks, is_final and not doubts)
+            for name, v in settled.items()
+        }
+        return Result("in doubt" if doubts else GRADED, notes, marks, is_final and not doubts)
 
     def notes(self) -> list[str]:
         notes = explaining.failed_statements(self._notebook)
@@ -95,13 +113,7 @@ class _Marking:
             return replace(verdict, message="Correct.")
         verdict = self._without_borrowed_words(verdict)
         verdict = replace(verdict, message=explaining.reason(verdict, origin, self._notebook))
-        earlier = list(self._rubrics)[: list(self._rubrics).index(name)]
-        slips = [
-            task
-            for task in earlier
-            if task in origin.outdated or (task in origin.tasks and self._verdicts[task].share < 1)
-        ]
-        if not slips:
+        if not (slips := self._slips(name)):
             return verdict
         names = (f"earlier {task}" if task in origin.outdated else task for task in slips)
         theirs, better = " and ".join(names), self._with_right(name, slips)
@@ -114,6 +126,30 @@ class _Marking:
         best = better if better.share >= verdict.share else verdict
         why += " With that put right it still fails, and only its own fault costs points."
         return replace(best, message=why, details=verdict.details)
+
+    def _slips(self, name: str) -> list[str]:
+        """The earlier answers on which this one relies, and which are or were wrong."""
+        origin, earlier = self._origins[name], list(self._rubrics)
+        return [
+            task
+            for task in earlier[: earlier.index(name)]
+            if task in origin.outdated or (task in origin.tasks and self._verdicts[task].share < 1)
+        ]
+
+    def _diagnosed(self, name: str, verdict: Verdict) -> Verdict:
+        """With what checkpoints and visible cases show of its cause. No hidden case is used."""
+        rubric, notebook, origin = self._rubrics[name], self._notebook, self._origins[name]
+        is_explained = origin.failures or name in notebook.breaches or self._slips(name)
+        if verdict.share == 1 or verdict.state != "wrong" or is_explained:
+            return verdict
+        if not rubric.visible.form.is_function:
+            return with_checkpoints(rubric.visible, verdict, notebook.ask, invites=False)
+        state, public = _best_state(rubric, notebook, origin.states), verdict
+        if verdict.suspect is not None and not verdict.hint:  # That call is a hidden one.
+            public = rubric.visible.judge(in_state(notebook.ask, state), rubric.test)
+        inquiry = inquiry_into(rubric.visible, public, state)
+        finding = notebook.diagnose(inquiry) if inquiry else None
+        return finding.added_to(verdict) if finding else verdict
 
     def _with_right(self, name: str, slips: list[str]) -> Verdict | None:
         """A second run, which is given solutions. So nothing that it says or returns is shown."""

@@ -14,6 +14,7 @@ from lincls.course.record.results import GRADED
 from lincls.course.record.scoring import EXTENSION, LATE, TOTAL, UNMARKED
 from lincls.course.record.sheets import Sheet, label
 from lincls.course.record.spreadsheets import amount, number
+from lincls.course.student.diagnosis.findings import title_of
 
 
 @dataclass(frozen=True)
@@ -152,5 +153,5 @@ def _mistakes(book: Gradebook) -> list[tuple[str, str, int]]:
             if mark.mistake:
                 key = task, mark.mistake_id or mark.mistake
                 counts[key] += 1
-                hints[key] = mark.mistake
+                hints[key] = title_of(mark.mistake_id) or mark.mistake
     return [(key[0], hints[key], count) for key, count in counts.most_common()]

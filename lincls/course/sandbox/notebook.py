@@ -11,6 +11,8 @@ from lincls.course.sandbox.session import EVENTS, Message, Session, Stopped
 from lincls.course.sandbox.watchdog import Allowance, Breach
 from lincls.course.student import values
 from lincls.course.student.attempts import Attempt, Outcome, Question
+from lincls.course.student.diagnosis.findings import TITLES, Finding
+from lincls.course.student.diagnosis.trial import Inquiry
 from lincls.course.student.forms import Form
 from lincls.course.student.history import Step
 from lincls.course.work import Work
@@ -117,6 +119,14 @@ class RunningNotebook:
             self._require_time()
             self.breaches[question.name] = stop.breach
             return question.each(Attempt("stopped", detail=stop.breach.text))
+
+    def diagnose(self, inquiry: Inquiry) -> Finding | None:
+        """Raises `Stopped`. Of code that is not confined, only the kind of mistake is passed on."""
+        parts: Message = vars(inquiry) | {"question": vars(inquiry.question)}
+        reply = self._ready().request("diagnose", **parts)
+        if (kind := str(reply.get("kind"))) not in TITLES:
+            return None
+        return Finding(kind, str(reply.get("text"))[:700] if self.confined else TITLES[kind])
 
     def origin(self, name: str) -> Origin:
         session = self._ready()

@@ -16,6 +16,7 @@ from lincls.course.sandbox.drawing import Drawing
 from lincls.course.sandbox.seeding import seed
 from lincls.course.sandbox.shell import Listener, Shell
 from lincls.course.student.attempts import Question, failure
+from lincls.course.student.diagnosis.trial import Inquiry
 from lincls.course.student.forms import Form
 from lincls.course.student.history import Basis, History, Step
 from lincls.course.student.statements import Statement
@@ -82,14 +83,18 @@ class Player(Listener):
         }
 
     def ask(self, **question: Any) -> Message:
-        seed()
-        try:
-            self._is_interruptible = True
+        def reply() -> Message:
             attempts = self._history.ask(Question(**question))
-            self._is_interruptible = False
-        except KeyboardInterrupt:
-            return {"interrupted": True}
-        return {"attempts": [vars(attempt) for attempt in attempts]}
+            return {"attempts": [vars(attempt) for attempt in attempts]}
+
+        return self._unless_interrupted(reply)
+
+    def diagnose(self, question: Message, **inquiry: Any) -> Message:
+        def reply() -> Message:
+            finding = self._history.diagnose(Inquiry(Question(**question), **inquiry))
+            return vars(finding) if finding else {}
+
+        return self._unless_interrupted(reply)
 
     def before(self, node: ast.stmt, line: str) -> bool:
         self._is_interruptible = False
@@ -115,6 +120,16 @@ class Player(Listener):
         if isinstance(error, NameError):
             self._too_early[step] = node, error.name
         self._put_right(functions=True)
+
+    def _unless_interrupted(self, reply: Callable[[], Message]) -> Message:
+        seed()
+        try:
+            self._is_interruptible = True
+            message = reply()
+            self._is_interruptible = False
+        except KeyboardInterrupt:
+            return {"interrupted": True}
+        return message
 
     def _run(self, source: str, is_watched: bool = False) -> None:
         drawing = Drawing()

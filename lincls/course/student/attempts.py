@@ -78,9 +78,12 @@ class Question:
             return self.each(Attempt("blank"))
         if self.numpy_only and (borrowed := libraries.beyond_numpy(answer, self.may_use)):
             return self.each(Attempt("borrowed", detail=borrowed[0]))
-        if self.use is not None:
-            answer = partial(_function_in(self.use), answer)
-        return [_call(answer, arguments, self) for arguments in self.calls]
+        function = self.caller(answer)
+        return [_call(function, arguments, self) for arguments in self.calls]
+
+    def caller(self, answer: Any) -> Callable[..., Any]:
+        """What takes the arguments of a call."""
+        return answer if self.use is None else partial(_function_in(self.use), answer)
 
 
 #: Gives an attempt for each call of a question.

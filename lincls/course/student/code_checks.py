@@ -8,10 +8,11 @@ import numpy as np
 from lincls.course.student import frames, values
 from lincls.course.student.attempts import Ask, Attempt, Question
 from lincls.course.student.checks import Check, Test, from_complaint
+from lincls.course.student.diagnosis.resembling import resemblance
 from lincls.course.student.forms import Form
 from lincls.course.student.tiers import Tier, from_measures
 from lincls.course.student.verdicts import RECORDED, Verdict, without_value
-from lincls.course.student.wording import listed
+from lincls.course.student.wording import listed, ordinal
 
 
 @dataclass(kw_only=True)
@@ -73,15 +74,25 @@ class Function(CodeCheck):
         details.append(("expected", values.show(expected)))
         if attempt.outcome == "value":
             details.append(("found", values.show(found := values.decode(attempt.value))))
-            reasons.insert(0, _difference(expected, found))
+            reasons.insert(0, _difference(expected, found, self.tolerance))
         else:
             reasons.insert(0, without_value(self.name, attempt).message)
         share = 1 - len(lost.keys() - {None}) / len(self.kinds)
         verdict = Verdict("wrong", " ".join(reasons).strip(), share, details, attempt=attempt)
-        return self._recognized(
+        verdict = self._recognized(
             verdict,
             lambda signs: all(Attempt(**a).matches(attempts[k], self.tolerance) for k, a in signs),
         )
+        if verdict.hint or not self.mistakes:
+            return verdict
+        likeness = {
+            id: resemblance(signs, attempts, self.expected, self.tolerance)
+            for id, (_, signs) in self.mistakes.items()
+        }
+        closest = max(likeness, key=likeness.__getitem__)
+        if not likeness[closest]:
+            return verdict
+        return replace(verdict, mistake=closest, hint=self.mistakes[closest][0])
 
     def failures(self, attempts: list[Attempt]) -> list[int]:
         """The numbers of the calls that went wrong."""
@@ -106,11 +117,22 @@ class Project(CodeCheck):
         return Form(is_function=True)
 
     def judge(self, ask: Ask, test: Test | None = None) -> Verdict:
-        verdict, report = self.tried(ask, test)
+        suspect, has_given_nan = None, False
+
+        def noting(question: Question) -> list[Attempt]:
+            """Keeps the first call that gave a nan, or else the last."""
+            nonlocal suspect, has_given_nan
+            attempts = ask(question)
+            if question.calls and not (has_given_nan and attempts[0].outcome == "value"):
+                suspect, has_given_nan = question.calls[0], "nan" in repr(attempts[0].value)
+            return attempts
+
+        verdict, report = self.tried(noting, test)
         if report is not None and not self.tells:
             return RECORDED
         if verdict.state == "right":
             return verdict
+        verdict = replace(verdict, suspect=None if verdict.share else suspect)
         return self._recognized(verdict, lambda known: values.same(known, report))
 
     def tried(self, ask: Ask, test: Test | None) -> tuple[Verdict, str | dict[str, float] | None]:
@@ -156,11 +178,17 @@ def _faults(by_kind: dict[str, Attempt]) -> list[str]:
     return [f"It {way} in the test{'s' * (len(k) > 1)} {listed(k)}." for way, k in seen.items()]
 
 
-def _difference(expected: Any, found: Any) -> str:
+def _difference(expected: Any, found: Any, tolerance: float) -> str:
     if found is None:
         return "The function returned None: is a return missing?"
     if frames.is_table(expected):
         return values.label_difference(expected, found)
+    if isinstance(expected, tuple) and isinstance(found, tuple) and len(expected) == len(found):
+        are_right = [values.same(*pair, tolerance) for pair in zip(expected, found, strict=True)]
+        if any(are_right):
+            wrong = [ordinal(k + 1) for k, is_right in enumerate(are_right) if not is_right]
+            noun = "part is" if len(wrong) == 1 else "parts are"
+            return f"In the case below, only the {listed(wrong)} {noun} wrong."
     wanted, numbers = values.as_numbers(expected), values.as_numbers(found)
     if wanted is not None and numbers is not None and wanted.shape != numbers.shape:
         return f"The result has shape {numbers.shape}, but should have shape {wanted.shape}."

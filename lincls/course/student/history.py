@@ -9,6 +9,9 @@ from types import ModuleType
 from typing import Any
 
 from lincls.course.student.attempts import Attempt, Question
+from lincls.course.student.diagnosis.diagnosing import diagnose
+from lincls.course.student.diagnosis.findings import Finding
+from lincls.course.student.diagnosis.trial import Inquiry
 from lincls.course.student.forms import Form
 from lincls.course.student.statements import Binding, Statement
 from lincls.course.student.surroundings import (
@@ -98,6 +101,13 @@ class History:
             return question.each(Attempt("missing"))
         with showing(self._states(question.name)[question.state], self.namespace):
             return question.put_to(answer.value)
+
+    def diagnose(self, inquiry: Inquiry) -> Finding | None:
+        name = inquiry.question.name
+        if (answer := self._answer(name)) is None:
+            return None
+        with showing(self._states(name)[inquiry.question.state], self.namespace):
+            return diagnose(answer.value, inquiry, [task for task in self.forms if task != name])
 
     def test(self, name: str) -> Any:
         """The author's test, with the data that it had when its cell ran; None before that."""

@@ -12,6 +12,7 @@ from lincls.course.student import following, packing
 from lincls.course.student.attempts import Attempt, Question, failure
 from lincls.course.student.checkpoints import with_checkpoints
 from lincls.course.student.checks import Check, Manual
+from lincls.course.student.diagnosis.inquiring import inquiry_into
 from lincls.course.student.display import Notice
 from lincls.course.student.panels import CheckPanel, Forecast, ProgressPanel
 from lincls.course.student.verdicts import Verdict
@@ -128,7 +129,7 @@ class SelfCheck:
 
     def _forecast(self, check: Check) -> Forecast:
         name, history = check.name, self._history
-        verdict, seconds, printed = self._judge(check)
+        verdict, seconds, printed, state = self._judge(check)
         verdict = with_checkpoints(check, verdict, history.ask)
         basis, remarks, slips, outdated = history.basis(name), [], [], []
         if verdict.attempt and verdict.attempt.error == "NameError":
@@ -151,6 +152,9 @@ class SelfCheck:
                 remarks.append(
                     f"You have changed {' and '.join(outdated)} since. Work it out again."
                 )
+        if not slips and (inquiry := inquiry_into(check, verdict, state)):
+            finding = history.diagnose(inquiry)
+            verdict = finding.added_to(verdict) if finding else verdict
         if slips:
             remarks.append(
                 f"It relies on your {' and '.join(slips)}, which should be put right first. "
@@ -164,14 +168,15 @@ class SelfCheck:
         is_too_slow = seconds > self.seconds
         return Forecast(check, verdict, remarks, bool(slips or outdated), is_too_slow, printed)
 
-    def _judge(self, check: Check) -> tuple[Verdict, float, str]:
+    def _judge(self, check: Check) -> tuple[Verdict, float, str, int]:
         """The verdict, the seconds that the student's slowest reply took, and what was printed.
 
         That is by the call which the verdict shows, or else by the first that printed anything.
+        Last comes the state of the variables in which the answer was judged.
         """
         test = check.test and self._history.test(check.test)
         if check.test and not test:
-            return Verdict("blank", f"Run the cell that defines {check.test} first."), 0, ""
+            return Verdict("blank", f"Run the cell that defines {check.test} first."), 0, "", 0
         times, printed = [0.0], list[str]()
 
         def timed(question: Question) -> list[Attempt]:
@@ -181,9 +186,9 @@ class SelfCheck:
             printed.extend(attempt.printed for attempt in attempts if attempt.printed)
             return attempts
 
-        verdict = check.best_state(timed, self._history.states(check.name), test or None)[1]
+        state, verdict = check.best_state(timed, self._history.states(check.name), test or None)
         shown = verdict.attempt.printed if verdict.attempt else next(iter(printed), "")
-        return verdict, max(times), shown
+        return verdict, max(times), shown, state
 
     def _watch(self, check: Check) -> None:
         if not isinstance(check, Manual):

@@ -11,6 +11,7 @@ import numpy as np
 from lincls.course.student import values
 from lincls.course.student.attempts import Ask, Question
 from lincls.course.student.checks import Check, Test, from_complaint
+from lincls.course.student.diagnosis.slips import find_slip
 from lincls.course.student.forms import Form, as_it_looks
 from lincls.course.student.verdicts import RECORDED, RIGHT, Verdict, without_value
 from lincls.course.student.wording import listed, ordinal
@@ -95,10 +96,10 @@ class DigestCheck(ValueCheck):
         return "Not right."
 
     def _digests(self, entries: Iterable[Iterable[str]]) -> list[list[str]]:
-        def digest(place: int, text: str) -> str:
-            return hashlib.sha256(f"{self.name}/{place}/{text}".encode()).hexdigest()[:16]
+        return [sorted({self._digest(k, t) for t in texts}) for k, texts in enumerate(entries)]
 
-        return [sorted({digest(k, text) for text in texts}) for k, texts in enumerate(entries)]
+    def _digest(self, place: int, text: str) -> str:
+        return hashlib.sha256(f"{self.name}/{place}/{text}".encode()).hexdigest()[:16]
 
 
 @dataclass(kw_only=True)
@@ -142,7 +143,21 @@ class Numbers(DigestCheck):
     def _spellings(self, answer: Any) -> list[list[str]]:
         return [[_whole(u), f"{_whole(10 * u)} tenths"] for u in self._in_units(answer)]
 
-    def named(self, places: list[int]) -> str:
+    def _judge_value(self, answer: Any, test: Test | None) -> Verdict:
+        verdict = super()._judge_value(answer, test)
+        if verdict.state == "right" or verdict.hint:
+            return verdict
+
+        def fits(place: int, number: float) -> bool:
+            (texts,) = self._spellings(number)
+            return any(self._digest(place, text) in self.right[place] for text in texts)
+
+        slip = find_slip(np.asarray(answer), self.decimals, fits, self._named)
+        return slip.added_to(verdict) if slip else verdict
+
+    def _named(self, places: list[int]) -> str:
+        if len(self.right) == 1:
+            return f"your {self.name}"
         if self.entries:
             return listed(self.entries[k] for k in places)
         if len(self.shape) > 1:
@@ -155,7 +170,7 @@ class Numbers(DigestCheck):
         return f"the {noun} at {words}" if len(self.shape) > 1 else f"the {words} {noun}"
 
     def _complaint(self, wrong: list[int]) -> str:
-        return f"Not right: {self.named(wrong)}." if len(self.right) > 1 else "Not right."
+        return f"Not right: {self._named(wrong)}." if len(self.right) > 1 else "Not right."
 
     def _in_units(self, answer: Any) -> list[float]:
         """In units of the last decimal that is asked for."""

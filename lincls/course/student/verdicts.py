@@ -1,7 +1,7 @@
 """What a check has to say of an answer."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from lincls.course.student.attempts import Attempt
 
@@ -23,6 +23,8 @@ class Verdict:
     hint: str | None = None
     #: The attempt that the message is about.
     attempt: Attempt | None = None
+    #: Of a project that earns nothing: the encoded arguments of the call that is most suspect.
+    suspect: Any = None
 
     def points_of(self, points: float) -> float:
         return round(points * self.share, 2)

@@ -1,0 +1,81 @@
+"""Puts the kinds of evidence in order: what is surest, and says most, comes first."""
+
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lincls.course.student.diagnosis import (
+    arguments,
+    conduct,
+    crashes,
+    infinities,
+    repairs,
+    results,
+)
+from lincls.course.student.diagnosis.findings import Finding
+from lincls.course.student.diagnosis.trial import Inquiry, OutOfTime, Trial
+
+Detector = Callable[[Trial], Finding | None]
+
+#: Faults in themselves, whatever the right result is.
+EVIDENT: Sequence[Detector] = (
+    conduct.no_result,
+    conduct.loop_cut_short,
+    conduct.changed_argument,
+    crashes.plain_crash,
+)
+SPECIFIC_REPAIR = partial(repairs.repair, families=repairs.SPECIFIC)
+GENERAL_REPAIR = partial(repairs.repair, families=repairs.GENERAL)
+#: True, but perhaps only the consequence of another slip.
+SIGNS: Sequence[Detector] = (crashes.vague_crash, infinities.infinity)
+
+
+def diagnose(answer: Any, inquiry: Inquiry, other_tasks: Sequence[str] = ()) -> Finding | None:
+    """None unless a recurring mistake is recognized. The code of `other_tasks` is not blamed."""
+    with (
+        redirect_stdout(_Nowhere()),
+        redirect_stderr(_Nowhere()),
+        warnings.catch_warnings(action="ignore"),
+        np.errstate(all="ignore"),
+        suppress(OutOfTime),
+    ):
+        trial = Trial(answer, inquiry, other_tasks)
+        return _diagnosis(trial) if trial.failed else None
+    return None
+
+
+def _diagnosis(trial: Trial) -> Finding | None:
+    def first(*detectors: Detector) -> Finding | None:
+        for detector in detectors:
+            # A student's value may answer a look with any error, and that must not end the check.
+            with suppress(Exception, OutOfTime):
+                if finding := detector(trial):
+                    return finding
+        return None
+
+    if not trial.inquiry.expected:
+        return first(*EVIDENT, *SIGNS, conduct.ignored_argument)
+    if finding := first(*EVIDENT, conduct.unsteady):
+        return finding
+    misreading = first(arguments.misread_argument)
+    symptom = misreading or first(results.relation, arguments.ties)
+    # The search may use up the time, so what is quick to find is found before it.
+    last_resort = first(
+        *SIGNS, infinities.hidden_infinity, arguments.clipping, conduct.ignored_argument
+    )
+    if not (cause := first(SPECIFIC_REPAIR)):
+        # A term that is missing in one place could be put in at several, so a symptom says more.
+        return symptom or first(GENERAL_REPAIR) or last_resort
+    if misreading and misreading.kind != cause.kind:
+        return misreading
+    return Finding(cause.kind, f"{symptom.text} {cause.text}") if symptom else cause
+
+
+class _Nowhere(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)

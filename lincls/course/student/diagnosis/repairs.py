@@ -1,0 +1,62 @@
+"""Looks for one small change to the student's code after which every public case is right.
+
+The change is thereby shown to be the only fault, and its words name the slip.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from lincls.course.student.diagnosis import edits, moves, terms
+from lincls.course.student.diagnosis.edits import Edit
+from lincls.course.student.diagnosis.findings import Finding
+from lincls.course.student.diagnosis.source import Changes, Source
+from lincls.course.student.diagnosis.trial import Trial
+
+Family = Callable[[Source], Iterable[Edit]]
+#: In the order of how much their words say, since two changes may have the same effect.
+SPECIFIC: Sequence[Family] = (
+    moves.copying_edits,
+    edits.specific_edits,
+    moves.dropping_edits,
+    moves.moving_edits,
+)
+GENERAL: Sequence[Family] = (
+    terms.replacing_edits,
+    terms.selecting_edits,
+    terms.wrapping_edits,
+    terms.joining_edits,
+)
+#: On fewer cases, a change may be right by chance.
+LEAST_CASES = 4
+
+
+def repair(trial: Trial, families: Sequence[Family]) -> Finding | None:
+    if len(trial.cases) < LEAST_CASES:
+        return None
+    for family in families:
+        for source in trial.sources:
+            if finding := _repair(trial, source, family(source)):
+                return finding
+    return None
+
+
+def _repair(trial: Trial, source: Source, candidates: Iterable[Edit]) -> Finding | None:
+    def cures(changes: Changes) -> bool:
+        with source.changed(changes, __np__=np):
+            return trial.is_cured()
+
+    alike = defaultdict(list)
+    for edit in candidates:
+        if cures(edit.changes):
+            return Finding(edit.kind, edit.words.replace("{}", source.quote(edit.node), 1))
+        alike[edit.words].append(edit)
+    # One who makes a slip once often makes it wherever there is the chance.
+    for first, *others in alike.values():
+        changes = {old: new for edit in [*others[::-1], first] for old, new in edit.changes.items()}
+        is_repeatable = first.kind != "loop" and len(first.changes) < len(changes) <= 4
+        if is_repeatable and cures(changes):
+            words = first.words.replace("{}", source.quote(first.node), 1)
+            return Finding(first.kind, f"{words} The same slip occurs more than once.")
+    return None

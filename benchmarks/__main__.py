@@ -12,6 +12,7 @@ from tqdm import tqdm
 from benchmarks.timing import Row, table
 
 NAMES = ["training", "own_loss", "ranking", "estimator", "limits", "startup", "sliders", "grading"]
+NAMES += ["exercises"]
 
 
 def main() -> int:

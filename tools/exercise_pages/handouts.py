@@ -1,6 +1,6 @@
 """Tells what each cell of a student notebook is for, and whether it works in a page.
 
-Of the master it learns only which modules each solution needs.
+Of the master, a page learns only which modules each solution needs.
 """
 
 import hashlib
@@ -9,8 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from lincls.course.author.first_cell import first_cell
-from lincls.course.author.markup import private_kind
-from lincls.course.notebooks import TITLE, WRITTEN_STUB, Cell, read_cells
+from lincls.course.author.markup import private_kind, solution_blocks, without_markers
+from lincls.course.notebooks import TITLE, WRITTEN_STUB, Cell, code_of, read_cells
 from lincls.course.page.cells import PageCell, Role
 from lincls.course.page.loading import BLANK, checked_by
 from lincls.course.student.selfcheck import SelfCheck
@@ -40,6 +40,13 @@ def page_cells(handout: Path) -> list[PageCell]:
             place = replace(place, lacks=needs.read(cell.source))
         made[place.id] = place
     return list(made.values())
+
+
+def solutions(handout: Path) -> dict[str, str]:
+    """The master's code for each answer's cell, by the cell's id. It is for trying a page out."""
+    answers = [cell.id for cell in page_cells(handout) if cell.role == "answer"]
+    code = filter(solution_blocks, code_of(read_cells(master_of(handout).read_bytes())))
+    return dict(zip(answers, map(without_markers, code), strict=True))
 
 
 def _role(cell: Cell) -> Role:

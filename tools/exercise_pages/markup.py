@@ -8,7 +8,7 @@ from lincls.course.page.cells import PageCell
 GUIDE = """<div class="lc-guide">
 
 **In this page** there is nothing to install, and no cell to run first. Write an answer and press
-*Check*, which runs whatever the task needs. Your work stays in this browser. *Save* makes of it
+*Check*, which runs whatever the task needs. Your work stays in this browser. *Save* gives you
 {notebook} with your answers, to hand in or to go on with in Jupyter, and *Load* takes one back.
 
 In an editor, <kbd>Shift</kbd>+<kbd>Enter</kbd> checks and <kbd>Tab</kbd> indents. To leave it by

@@ -165,6 +165,9 @@ def _allowing_for_the_page(forecast: Forecast, run: Run) -> Forecast:
     failures = run.history.basis(check.name).failures
     absent = [module for step, module in run.absent.items() if step in failures]
     absent += filter(None, [output.absent_in(attempt.detail if attempt else "")])
+    if absent and getattr(check, "numpy_only", False) and not getattr(check, "may_use", ()):
+        why = f"This page lacks {absent[0]}, and this task is to be solved with NumPy alone."
+        return unjudged(check, ELSEWHERE, why)
     if absent:
         return unjudged(check, ELSEWHERE, output.only_in_the_notebook(absent[0]))
     if failures & run.left_out:

@@ -53,7 +53,7 @@ export class Python {
     return new Promise((resolve, reject) => {
       if (this.state === "broken") return reject(new Ended(this.failure, false));
       this.#queue.push({ method, details, onevent, resolve, reject });
-      this.#next();
+      queueMicrotask(() => this.#next());
     });
   }
 

@@ -42,10 +42,12 @@ class Scaling:
         total = weights.sum().item()
         shares, heaviest = weights / total, int(weights.argmax())
         typical = matrix.dense_row(X, heaviest)
-        mean, variance, _ = tables.moments(matrix.rows(X), shares, typical, np.inf)
-        # Only if the cells beyond two deviations hold most of the variance can some be wild.
-        _, inner, filled = tables.moments(matrix.rows(X), shares, mean, 2 * np.sqrt(variance))
-        suspects = (inner < variance / 4) & (filled > 0)
+        mean, variance, filled = tables.moments(matrix.rows(X), shares, typical, np.inf)
+        # A column has no wild cells if its few non-zero values are of much the same size,
+        suspects = (filled > 0.5) | (mean**2 < 0.4 * filled * (variance + mean**2))
+        if suspects.any():  # or if those beyond two deviations do not hold most of the variance.
+            _, inner, filled = tables.moments(matrix.rows(X), shares, mean, 2 * np.sqrt(variance))
+            suspects &= (inner < variance / 4) & (filled > 0)
         # A table of float64 may hold a column that was float32, and has its rounding.
         narrow = (variance > 0) & (variance < 1e-12 * mean**2)
         epsilon, wild = np.full(len(mean), np.finfo(X.dtype).eps, dtype=np.float64), {}

@@ -17,10 +17,10 @@ NOTHING = np.empty(0)
 
 
 class Design:
-    """A C-ordered or CSR matrix."""
+    """A C-ordered or CSR matrix. If it `has_ones`, they are its last column."""
 
-    def __init__(self, matrix: Any) -> None:
-        self.matrix, self.size = matrix, matrix.size
+    def __init__(self, matrix: Any, has_ones: bool = False) -> None:
+        self.matrix, self.size, self.has_ones = matrix, matrix.size, has_ones
         self.length, self.width = matrix.shape
         self.is_dense = isinstance(matrix, np.ndarray)
         if self.is_dense:  # numba takes a plain tuple ten times sooner than `Rows`.
@@ -29,15 +29,19 @@ class Design:
             columns = matrix.indices.view(f"u{matrix.indices.itemsize}")
             self.rows = matrix.data, columns, matrix.indptr, self.width
 
-    @classmethod
-    def of_columns(cls, columns: Any) -> "Design":
-        """The transpose of a matrix, stored anew."""
-        is_dense = isinstance(columns, np.ndarray)
-        return cls(np.ascontiguousarray(columns.T) if is_dense else columns.T.tocsr())
-
     @cached_property
     def T(self) -> "Design":
-        return self.of_columns(self.matrix)
+        """The transpose, stored anew."""
+        return Design(self.matrix.T.copy() if self.is_dense else self.matrix.T.tocsr())
+
+    @cached_property
+    def twins(self) -> np.ndarray:
+        """For each column, an earlier one that seems to equal it, or else −1."""
+        marks = np.abs(self.row_sum(np.random.default_rng(0).random(self.length)))
+        keys = np.sort(marks.view(np.int64) >> 32 << 32 | np.arange(self.width))
+        order, twins = keys & 0xFFFFFFFF, np.full(self.width, -1)
+        twins[order[1:]] = np.where(keys[1:] >> 32 == keys[:-1] >> 32, order[:-1], -1)
+        return twins
 
     def times(self, vector: np.ndarray) -> np.ndarray:
         """Z·vector."""
@@ -63,11 +67,9 @@ class Design:
         """Σ factorsᵢ·⟨zᵢ, vector⟩·zᵢ, reading each row once."""
         return self._run(_add_rows, factors, vector, shape=self.width)
 
-    def gram_diagonal(self, factors: np.ndarray) -> np.ndarray:
-        """Σ factorsᵢ·zᵢⱼ² for each column j."""
-        if factors.ndim > 1:
-            return np.array([self.gram_diagonal(part) for part in factors])
-        return self._run(_add_squares, factors, shape=self.width)
+    def column_sums(self, factors: np.ndarray) -> np.ndarray:
+        """Σ factorsᵢ·zᵢⱼ and Σ factorsᵢ·zᵢⱼ² for each column j."""
+        return self._run(_add_powers, factors, shape=(2, self.width))
 
     def gram(self, factors: np.ndarray) -> np.ndarray:
         """Σ factorsᵢ·zᵢzᵢᵀ. If Z is dense, no factor may be negative."""
@@ -75,10 +77,7 @@ class Design:
             return self._run(_add_outer_products, factors, shape=(self.width, self.width))
 
         def part(first: int, last: int) -> Any:
-            total, block = (
-                0,
-                np.empty((min(last - first, 1024), self.width)),
-            )  # It stays in the cache.
+            total, block = 0, np.empty((min(last - first, 1024), self.width))  # It stays in cache.
             while first < last:
                 first, count = _fill_block(self.matrix, first, last, factors, block)
                 total += block[:count].T @ block[:count]
@@ -94,6 +93,13 @@ class Design:
         return in_parts(part, self.length, self.size * (1 if self.is_dense else 2))
 
 
+def in_quick_order(X: Any, rows: np.ndarray) -> np.ndarray:
+    """Sparse rows by length: the processor then foresees where each loop ends, and runs ahead."""
+    if isinstance(X, np.ndarray):
+        return rows
+    return rows[np.argsort(np.diff(X.indptr)[rows].astype(np.uint8), kind="stable")]
+
+
 @vector_loop
 def _multiply(rows: Any, first: int, last: int, vector: Any, products: Any, _total: Any) -> None:
     values, columns, starts, width = rows
@@ -107,10 +113,7 @@ def _measure_rows(rows: Any, factors: Any, lengths: Any) -> None:
     values, columns, starts, width = rows
     for i in range(len(lengths)):
         begin, end = row_span(starts, width, i)
-        total = 0.0
-        for p in range(begin, end):
-            total += factors[column(columns, begin, p)] * values[p] * values[p]
-        lengths[i] = total
+        lengths[i] = weighted_sums(values, columns, begin, end, factors)[1]
 
 
 @vector_loop
@@ -124,13 +127,15 @@ def _add_rows(rows: Any, first: int, last: int, factors: Any, vector: Any, total
 
 
 @vector_loop
-def _add_squares(rows: Any, first: int, last: int, factors: Any, total: Any) -> None:
-    values, columns, starts, width = rows
+def _add_powers(rows: Any, first: int, last: int, factors: Any, total: Any) -> None:
+    (values, columns, starts, width), sums, squares = rows, total[0], total[1]
     for i in range(first, last):
         if factors[i] != 0:
             begin, end = row_span(starts, width, i)
             for p in range(begin, end):
-                total[column(columns, begin, p)] += factors[i] * values[p] * values[p]
+                j, term = column(columns, begin, p), factors[i] * values[p]
+                sums[j] += term
+                squares[j] += term * values[p]
 
 
 @vector_loop
@@ -155,3 +160,13 @@ def _fill_block(Z: Any, first: int, last: int, factors: Any, block: Any) -> tupl
             count += 1
         first += 1
     return first, count
+
+
+@vector_loop
+def weighted_sums(values: Any, columns: Any, begin: int, end: int, factors: Any) -> Any:
+    """Σ factorsⱼ·zⱼ and Σ factorsⱼ·zⱼ² over one row."""
+    total = square = 0.0
+    for p in range(begin, end):
+        term = factors[column(columns, begin, p)] * values[p]
+        total, square = total + term, square + term * values[p]
+    return total, square

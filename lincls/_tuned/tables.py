@@ -10,7 +10,7 @@ from lincls._tuned.threads import in_parts
 
 
 def moments(rows: Rows, shares: np.ndarray, centres: np.ndarray, reach: Any) -> tuple[Any, ...]:
-    """Each column's mean, variance and share of stored cells, within `reach` of its centre.
+    """Each column's mean, variance and share of non-zero cells, within `reach` of its centre.
 
     Sums about a centre near the values keep the digits that a large mean would cost.
     """
@@ -66,8 +66,9 @@ def _add_powers(
         for p in range(begin, end):
             j = column(columns, begin, p)
             gap = values[p] - centres[j]
-            share = shares[i] * (abs(gap) <= reach[j])
-            stored[j] += shares[i]
+            share = shares[i] * (values[p] != 0)
+            stored[j] += share
+            share *= abs(gap) <= reach[j]
             kept[j] += share
             sums[j] += share * gap
             squares[j] += share * gap * gap

@@ -10,35 +10,37 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-#: For less work than this, counted in entries of a matrix, starting a thread does not pay.
+#: For less work than this, counted in entries of a matrix, waking a thread does not pay.
 LEAST_WORK = 500_000
-_threads = ContextVar("threads", default=0)
+#: How many threads there are, and those besides the main one.
+_team = ContextVar[tuple[int, Any]]("team", default=(0, None))
 
 
 @contextmanager
 def own_threads() -> Iterator[None]:
     """Take over as many threads as BLAS has, so that the usual limits hold for these too."""
     # A limit holds for the whole process, so two threads could not restore it in turn.
-    if _threads.get() or threading.current_thread() is not threading.main_thread():
+    if _team.get()[0] or threading.current_thread() is not threading.main_thread():
         yield
         return
     with _blas().limit(limits=1) as limit:
-        token = _threads.set(limit.get_original_num_threads().get("blas") or 1)
+        count = limit.get_original_num_threads().get("blas") or 1
+        token = _team.set((count, pool := ThreadPoolExecutor(max(count - 1, 1))))
         try:
             yield
         finally:
-            _threads.reset(token)
+            _team.reset(token)
+            pool.shutdown()
 
 
 def in_parts(job: Callable[[int, int], Any], length: int, work: float) -> Any:
     """Add up ``job(first, last)`` over ranges that cover 0..length."""
-    parts = min(_threads.get(), int(work / LEAST_WORK))
-    if parts <= 1:
+    count, pool = _team.get()
+    if (parts := min(count, int(work / LEAST_WORK))) <= 1:
         return job(0, length)
     ends = [length * k // parts for k in range(parts + 1)]
-    with ThreadPoolExecutor(parts - 1) as pool:
-        others = pool.map(job, ends[1:-1], ends[2:])
-        return sum(others, job(0, ends[1]))
+    others = pool.map(job, ends[1:-1], ends[2:])
+    return sum(others, job(0, ends[1]))
 
 
 @cache

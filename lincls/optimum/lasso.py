@@ -10,42 +10,44 @@ from typing import Any
 import numpy as np
 
 from lincls._tuned.compiling import compiled
-from lincls._tuned.design import Design
+from lincls._tuned.design import Design, weighted_sums
 from lincls._tuned.rows import column, measure, row_span
 from lincls._tuned.shuffling import permutation
 from lincls.base.inputs import Floats, Integers
-from lincls.optimum.hessian import RELIABLE_PIVOT, Hessian, price_of_cholesky
+from lincls.optimum.hessian import RELIABLE_PIVOT, Cholesky, Goal, Hessian, price_of_cholesky
 from lincls.optimum.risks import Derivatives, SoftmaxDerivatives
+from lincls.optimum.search import Search
 
 #: How often the two methods take turns, and how often an active-set step drops weights.
 MOST_ROUNDS, MOST_DROPS = 2, 5
-#: Any factor below 2 still descends, and one above 1 gets along a valley sooner.
-OVER_RELAXATION = 1.6
 
 
-def step_with_l1(
-    hessian: Hessian, gradient: Floats, weights: Floats, l1: Floats, accuracy: float
-) -> Floats:
-    """The move from `weights` to the minimum of the model."""
-    Z, derivatives, l2 = hessian.Z, hessian.derivatives, hessian.l2
-    # A zero that L1 holds with room to spare takes no part in this step.
-    working = np.nonzero((weights != 0) | (np.abs(gradient) >= l1))
+def step_with_l1(hessian: Hessian, gradient: Floats, search: Search, goal: Goal) -> Floats:
+    """The move from the weights of the `search` to the minimum of the model."""
+    Z, derivatives, weights = hessian.Z, hessian.derivatives, search.weights
+    # A zero takes no part if L1 holds it with room to spare, or if its twin can do its work.
+    pull = np.abs(gradient) / search.l1
+    is_idle = (pull < 0.95) | (Z.twins >= 0) & (pull < pull[..., Z.twins] * (1 + 1e-9))
+    working = np.nonzero((weights != 0) | ~is_idle)
     features, move = working[-1], np.zeros(weights.shape)
     if not len(features):
         return move
     columns, curvatures, chosen = None, derivatives.curvatures, np.arange(len(features))
-    strengths = l1[features], l2[features]
+    l1, l2 = search.l1[features], hessian.l2[features]
     if isinstance(derivatives, SoftmaxDerivatives):
         columns, curvatures = derivatives.unrolled(Z, *working)
     elif Z.length > 2 * Z.width and price_of_cholesky(Z) < 15:
-        root = hessian.cholesky(curvatures)  # Its few rows have the same Hessian as Z's many.
+        root = Cholesky(Z, curvatures, hessian.l2)  # Its few rows have the same H as Z's many.
         if root.least_pivot > RELIABLE_PIVOT:
-            columns, curvatures = Design(root.R.T[features]), np.ones(Z.width)
-            strengths, accuracy = (l1[features], np.zeros(len(features))), accuracy / 10
+            columns, curvatures, l2 = Design(root.R.T[features]), np.ones(Z.width), 0 * l2
+            goal = goal._replace(accuracy=goal.accuracy / 10)
+    has_ones = Z.has_ones and columns is None
     if columns is None:
         columns, chosen = Z.T, features
-    lasso = Lasso(columns, chosen, curvatures, gradient[working], weights[working], *strengths)
-    move[working] = lasso.minimize(accuracy)
+    lasso = Lasso(
+        columns, chosen, has_ones, curvatures, gradient[working], weights[working], l1, l2
+    )
+    move[working] = lasso.minimize(goal._replace(slack=goal.slack[features]))
     return move
 
 
@@ -55,33 +57,38 @@ class Lasso:
 
     columns: Design
     chosen: Integers
+    #: Whether the last is the intercept's column of ones.
+    has_ones: bool
     curvatures: Floats
     gradient: Floats
     start: Floats
     l1: Floats
     l2: Floats
 
-    def minimize(self, accuracy: float) -> Floats:
+    def minimize(self, goal: Goal) -> Floats:
         """The best move d. Working with it, not with start + d, keeps its last digits."""
-        move, bent = np.zeros(len(self.start)), np.zeros(len(self.curvatures))
-        fixed = self.columns.rows, self.chosen, self.curvatures, self.gradient, self.start
+        move = np.zeros(len(self.start))
         # An active-set step costs about 100 sweeps, and some 200 µs besides.
         sweeps = 100 + 200_000 * self.columns.length // (self.columns.size * len(move) + 1)
         for _ in range(MOST_ROUNDS):
-            if _descend(*fixed, self.l1, self.l2, accuracy, min(sweeps, 300), move, bent):
+            if self._descend(move, goal, min(sweeps, 300)):
                 break
-            move = self._active_set_step(move, accuracy)
-            bent = self.curvatures * self._shifts(move)
+            move = self._active_set_step(move, goal)
         return move
 
-    def _active_set_step(self, move: Floats, accuracy: float) -> Floats:
+    def _descend(self, move: Floats, goal: Goal, sweeps: int) -> bool:
+        bent = self.curvatures * (self._shifts(move) if move.any() else 0)
+        model = self.columns.rows, *list(vars(self).values())[1:]
+        return _descend(model, tuple(goal), sweeps, move, bent)
+
+    def _active_set_step(self, move: Floats, goal: Goal) -> Floats:
         """Minimize with the signs held, dropping the weights that would have to change theirs."""
         signs = np.sign(self.start + move) * (self.l1 > 0)
         # To drop them all at once is quick, and usually right. To drop the first is always right.
         for is_bold in (True, False):
             base = move.copy()
             for _ in range(MOST_DROPS if is_bold or self.columns.size > 10**5 else len(move)):
-                step = self._step_with_signs(base, signs, accuracy)
+                step = self._step_with_signs(base, signs, goal)
                 crossing = signs * (self.start + base + step) < 0
                 if is_bold and crossing.any():
                     base[crossing] = -self.start[crossing]
@@ -91,18 +98,19 @@ class Lasso:
                 base = np.where(signs * (self.start + base) < 0, -self.start, base)
                 if not crossing.any():
                     break
+            self._descend(base, goal._replace(accuracy=0.0), 10)  # It undoes a wrong drop.
             if self._value(base) < self._value(move):
                 return base
         return move
 
-    def _step_with_signs(self, move: Floats, signs: Floats, accuracy: float) -> Floats:
+    def _step_with_signs(self, move: Floats, signs: Floats, goal: Goal) -> Floats:
         step, free = np.zeros(len(move)), np.flatnonzero((self.start + move != 0) | (self.l1 == 0))
         if len(free):
-            Z = Design.of_columns(self.columns.matrix[self.chosen[free]])
+            Z = Design(Design(self.columns.matrix[self.chosen[free]]).T.matrix, self.has_ones)
             slopes = (self.gradient + self.l2 * move + self.l1 * signs)[free]
             slopes += Z.row_sum(self.curvatures * self._shifts(move))
-            hessian = Hessian(Z, Derivatives(slopes, self.curvatures), self.l2[free] + 1e-100)
-            step[free] = -hessian.solve(slopes, accuracy, price_of_cholesky(Z) - 4)
+            hessian = Hessian(Z, Derivatives(slopes, self.curvatures), self.l2[free] + 1e-100, [])
+            step[free] = -hessian.solve(slopes, goal._replace(slack=goal.slack[free]))
         return step
 
     def _shifts(self, move: Floats) -> Floats:
@@ -122,48 +130,51 @@ def growth(weights: Floats, move: Floats) -> Floats:
 
 
 @compiled
-def _descend(
-    columns: Any,
-    chosen: Any,
-    curvatures: Floats,
-    gradient: Floats,
-    start: Floats,
-    l1: Floats,
-    l2: Floats,
-    accuracy: float,
-    sweeps: int,
-    move: Floats,
-    bent: Floats,
-) -> Any:
-    """Set each weight in turn to its best value. True if that settled within `sweeps`.
+def _descend(model: Any, goal: Any, sweeps: int, move: Floats, bent: Floats) -> Any:
+    """Set each weight in turn to its best value. True if that met the goal within `sweeps`.
 
-    It keeps bent = curvatures · Z·move.
+    It keeps bent = curvatures · Z·move. The intercept follows every change, by an `offset` that is
+    left out of `bent`: this centres the columns without filling in their zeros.
     """
-    values, rows, starts, length = columns
-    diagonal, fall = l2 + 1e-100, 0.0
+    (values, rows, starts, length), chosen, has_ones, curvatures, gradient, start, l1, l2 = model
+    accuracy, final, slack = goal
+    diagonal, sums, costs, gains = l2 + 1e-100, 0 * l2, 0 * l2, 0 * l2
     for j in range(len(move)):
         begin, end = row_span(starts, length, chosen[j])
-        for p in range(begin, end):
-            diagonal[j] += curvatures[column(rows, begin, p)] * values[p] ** 2
-    for sweep in range(sweeps):
-        if sweep % 4 == 0:  # A fixed order crawls if features are alike.
-            order = permutation(len(move), 0, sweep)
-        gain, stride = 0.0, 1.0 if sweep < 2 else OVER_RELAXATION
+        total, square = weighted_sums(values, rows, begin, end, curvatures)
+        sums[j], diagonal[j], costs[j] = total * has_ones, diagonal[j] + square, end - begin + 10
+    means = sums / diagonal[-1]
+    offset = -(gradient[-1] + l2[-1] * move[-1] + bent.sum()) / diagonal[-1] if has_ones else 0.0
+    fall = diagonal[-1] * offset**2
+    diagonal += 1e-12 * diagonal - means * sums
+    everyone, whole = permutation(len(move) - has_ones, 0, 0), costs.sum()
+    order, spent, since, worthwhile, turn, is_done = everyone, 0.0, 0.0, 0.0, 0, False
+    while spent < sweeps * whole and not is_done:
+        # Any stride below 2 still descends, and one above 1 gets along a valley sooner.
+        gain, is_tight, stride = 0.0, True, 1 + 0.7 * spent / (spent + 3 * whole)
         for j in order:
             begin, end = row_span(starts, length, chosen[j])
-            slope = gradient[j] + l2[j] * move[j]
+            slope = gradient[j] + l2[j] * move[j] + offset * sums[j]
             slope += measure(values, rows, begin, end, bent)[0]
             # Soft thresholding: the weight goes to zero, unless its slope outweighs L1.
             size = stride / diagonal[j]
             low, high = -size * (slope + l1[j]), -size * (slope - l1[j])
             best = min(max(-start[j], move[j] + low), move[j] + high)
             change, move[j] = best - move[j], best
+            gains[j], spent = diagonal[j] * change**2, spent + costs[j]
             if change != 0:
-                gain += diagonal[j] * change**2
+                gain, offset = gain + gains[j], offset - change * means[j]
+                is_tight &= abs(change) <= size * slack[j]
                 for p in range(begin, end):
                     i = column(rows, begin, p)
                     bent[i] += change * values[p] * curvatures[i]
         fall += gain
-        if gain <= accuracy**2 * fall:
-            return True
-    return False
+        if len(order) == len(everyone):
+            is_done = gain <= accuracy**2 * fall and (is_tight or fall > final)
+            worthwhile, since, turn = 0.2 * gain / whole, spent, turn + 1
+        # Most weights settle at once. Between full sweeps, visit those that gain most for the cost.
+        order = order[gains[order] > worthwhile * costs[order]]
+        if len(order) == 0 or spent > since + 3 * whole:
+            order = permutation(len(everyone), 0, turn)  # A fixed order crawls on twins.
+    move[-1] += offset
+    return is_done

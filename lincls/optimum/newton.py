@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from lincls.base.inputs import Floats
-from lincls.optimum.hessian import Hessian, price_of_cholesky
+from lincls.optimum.hessian import Goal, Hessian
 from lincls.optimum.lasso import growth, step_with_l1
 from lincls.optimum.search import ROUNDING, Search
 
 #: A line search ends where the slope has fallen to this share of what it was (Wolfe's condition).
-FLAT_ENOUGH = 0.15
+FLAT_ENOUGH = 0.08
 #: Damping keeps a move within this many times the largest weight.
 RADIUS = 1000
 #: A search that takes more steps has been missing some narrow valley, and looks more closely.
@@ -23,12 +23,16 @@ def newtons_method(search: Search) -> None:
     """For a smooth convex loss."""
     newton = Newton(search, search.risk)
     # On a small sample another step costs next to nothing, and gives the weights their last digits.
-    aim = search.tol * (1e-3 if search.Z.size < 20_000 else 1)
-    is_exact = search.risk.loss.is_quadratic
+    is_small = search.Z.size < 20_000
+    aim = min(search.tol, 1e-10) if is_small else search.tol
+    promise = abs(newton.value)
     while search.may_go_on(newton.value):
-        promise = newton.step()
-        # After a step that promised more, a proof would seldom succeed.
-        is_near = promise <= aim * abs(newton.value) or (is_exact and aim == search.tol)
+        # If promises keep shrinking at their present rate, one below `final` is the last needed.
+        final = np.sqrt(aim * abs(newton.value) * max(promise, aim * abs(newton.value)))
+        if search.risk.loss.is_quadratic and not is_small:
+            final = np.inf
+        promise = newton.step(final)
+        is_near = promise <= (final if newton.share == 1 else aim * abs(newton.value))
         if is_separated(search) or (is_near and newton.is_on_a_ray()):
             search.has_no_optimum = search.risk.loss.derivative(100.0) < 0
             if search.has_no_optimum:
@@ -63,7 +67,8 @@ class Newton:
     def __init__(self, search: Search, risk: Any, longest: float = np.inf) -> None:
         self.search, self.risk, self.longest = search, risk, longest
         self.shifts = 0 * search.scores
-        self._accuracy, self._patience = 0.3, price_of_cholesky(search.Z) - 4
+        #: How much of its move the last step made. It is 1 where the model holds.
+        self.share, self._accuracy = 1.0, 0.3
         self.renew()
 
     def renew(self) -> None:
@@ -71,11 +76,11 @@ class Newton:
         self.derivatives = self.risk.derivatives(self.search.scores)
         self.value = self.risk(self.search.scores) + self.search.penalty(self.search.weights)
 
-    def step(self) -> float:
+    def step(self, final: float = 0) -> float:
         """Move the weights. Return the fall that the slope promised (Newton's decrement)."""
         search, self._model = self.search, self.derivatives
         gradient = search.Z.row_sum(self._model.slopes) + search.l2 * search.weights
-        move = self._direction(gradient)
+        move = self._direction(gradient, Goal(self._accuracy, final, search.slack(self.value)))
         self.shifts = search.Z.times(move)
         promise = -float(np.vdot(gradient, move))
         if search.has_l1:
@@ -101,7 +106,7 @@ class Newton:
         gains = (rises := self.risk.margins(self.shifts)) / lengths
         return bool(rises.max() > 0.5 and -gains.min() < 1e-7 * gains.max())
 
-    def _direction(self, gradient: Floats) -> Floats:
+    def _direction(self, gradient: Floats, goal: Goal) -> Floats:
         search = self.search
         # Levenberg's damping keeps the move finite where the risk has no curvature.
         unbalanced = np.abs(np.abs(gradient) - search.l1).reshape(-1, search.Z.width).max(axis=0)
@@ -109,13 +114,10 @@ class Newton:
         damping = unbalanced / (radius * (1 + np.abs(search.weights).max())) + 1e-100
         if search.is_unpenalized and search.steps <= ROUGH_STEPS:
             damping += 100 * (ROUNDING + search.precision)  # Do not chase the data's rounding.
-        hessian = Hessian(search.Z, self._model, search.l2 + damping)
+        hessian = Hessian(search.Z, self._model, search.l2 + damping, search.factors)
         if search.has_l1:
-            return step_with_l1(hessian, gradient, search.weights, search.l1, self._accuracy)
-        move = hessian.solve(-gradient, self._accuracy, self._patience)
-        if hessian.was_factored:  # Later steps are only harder.
-            self._patience = 0
-        return move
+            return step_with_l1(hessian, gradient, search, goal)
+        return hessian.solve(-gradient, goal)
 
     def _longest_share(self, move: Floats, promise: float) -> float:
         search, longest = self.search, self.longest
@@ -144,7 +146,7 @@ class Newton:
                     value = self.risk(scores) + search.penalty(weights)
                 if value <= self.value + 1e-14 * abs(self.value):
                     search.weights, search.scores = weights, scores
-                    self.derivatives, self.value = derivatives, value
+                    self.derivatives, self.value, self.share = derivatives, value, share
                     return
                 slope = np.inf
             low, high = (share, high) if slope < 0 else (low, share)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from lincls._tuned.design import Design
+from lincls._tuned.design import Design, in_quick_order
 from lincls._tuned.threads import own_threads
 from lincls.base import inputs, matrix
 from lincls.base.inputs import Floats
@@ -51,13 +51,16 @@ class Problem:
         self.tol = inputs.number(tol, "tol", high=1, above=True)
         require_all_classes(sample)
         self.sample = sample
-        sample = sample if sample.pool is None else sample.subset(sample.pool)
+        #: The user's rows that take part, in the order that Z has them.
+        self.rows = in_quick_order(sample.X, sample.objects())
+        if sample.pool is not None or matrix.is_sparse(sample.X):
+            sample = sample.subset(self.rows)
         self.risks = risks_of(sample, loss)
         #: The user's columns that take part. A hashed vocabulary leaves most of them empty.
         self.columns, self._X = _without_empty_columns(sample.X)
         with own_threads():
             self.scaling = Scaling.of(self._X, sample.weights, fit_intercept)
-            self.Z = Design(self.scaling.apply(self._X, with_ones=fit_intercept))
+            self.Z = Design(self.scaling.apply(self._X, with_ones=fit_intercept), fit_intercept)
         #: ℓ: the number of objects, or the sum of their weights.
         self.size = self.scaling.total
         #: What turns each standardized weight into the weight that the penalty sees.
@@ -85,12 +88,14 @@ class Problem:
                 for_l1 * self.units,
                 for_l2 * self.units**2,
             )
-        starts = [s.weights for s in self.searches]
-        starts = starts or [np.zeros((*risk.shape, self.Z.width)) for risk in self.risks]
+        starts = [(s.weights, s.scores, s.factors) for s in self.searches] or [
+            (np.zeros((*risk.shape, self.Z.width)), np.zeros((*risk.shape, self.Z.length)), [])
+            for risk in self.risks
+        ]
         settings = l1, l2, self.scaling.fit_intercept
         with own_threads():
             self.searches = [
-                Search(self.Z, risk, *settings, start, self.tol, self.progress, self._precision)
+                Search(self.Z, risk, *settings, *start, self.tol, self.progress, self._precision)
                 for risk, start in zip(self.risks, starts, strict=True)
             ]
             for search in self.searches:
@@ -130,7 +135,7 @@ class Problem:
     def wild_rows(self) -> np.ndarray:
         """The user's rows that hold a wild cell."""
         rows = np.unique(np.concatenate([[], *self.scaling.wild.values()])).astype(int)
-        return self.sample.objects(rows)
+        return self.rows[rows]
 
     def warn_of_wild_cells(self) -> None:
         if self.standardize and self.scaling.wild:
@@ -164,9 +169,7 @@ class Problem:
 
     def _wild_cells(self) -> str:
         wild = self.scaling.wild.items()
-        cells = sorted(
-            (i, self.columns[j]) for j, rows in wild for i in self.sample.objects(rows[:3])
-        )
+        cells = sorted((i, self.columns[j]) for j, at in wild for i in np.sort(self.rows[at])[:3])
         named = [
             f"row {i}, column {matrix.column_label(self.sample.feature_names, j)} "
             f"({self.sample.X[i, j]:.15g})"

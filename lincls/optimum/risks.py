@@ -38,6 +38,7 @@ class MarginRisk:
     def __init__(self, loss: Loss, y: Floats, shares: Floats) -> None:
         self.loss, self.y, self.shares = loss, y, shares
         self.signed_shares, self.shape = y * shares, ()
+        self._latest: tuple[Any, float] = None, 0.0
 
     def subset(self, rows: Any) -> "MarginRisk":
         return MarginRisk(self.loss, self.y[rows], self.shares[rows] / self.shares[rows].sum())
@@ -46,7 +47,9 @@ class MarginRisk:
         return self.y * scores
 
     def __call__(self, scores: Floats) -> float:
-        return float(self.shares @ self.loss(self.y * scores))
+        if scores is not self._latest[0]:  # One search often begins where another has just ended.
+            self._latest = scores, float(self.shares @ self.loss(self.y * scores))
+        return self._latest[1]
 
     def derivatives(self, scores: Floats) -> Derivatives:
         slopes = self.loss.derivative(margins := self.y * scores)

@@ -16,6 +16,7 @@ import numpy as np
 
 from lincls._tuned.design import Design
 from lincls.base.inputs import Floats
+from lincls.optimum.hessian import Cholesky
 from lincls.optimum.risks import Risk
 
 #: A sum that is below this share of its terms cannot be told from zero.
@@ -36,6 +37,9 @@ class Search:
     l2: Floats
     has_intercept: bool
     weights: Floats
+    scores: Floats
+    #: Those of the latest Hessian that was written out, here or in the search that led here.
+    factors: list[Cholesky]
     tol: float
     report: Callable[[float], None]
     #: How finely the values of each column were given, as a share of its deviation.
@@ -46,7 +50,6 @@ class Search:
         self.is_unpenalized = not (self.has_l1 or self.l2.any())
         #: Whether the penalty of some feature is too weak to absorb the rounding.
         self.is_faint = ((self.l1 < 1e-7) & (self.l2 < ROUNDING)).sum() > self.has_intercept
-        self.scores = self.Z.times(self.weights)
         #: The objective when it was last put to the proof, and the highest bound under it.
         self.value, self.bound, self.steps = np.inf, -np.inf, 0
         #: Whether the objective has been seen to fall for ever.
@@ -63,6 +66,18 @@ class Search:
         """A proved bound on (objective − least) / objective."""
         excess = objective - self.bound
         return 0.0 if excess < NEGLIGIBLE else excess / max(abs(objective), NEGLIGIBLE)
+
+    def slack(self, objective: float) -> Floats:
+        """How far each ⟨zⱼ, a⟩ may miss its value at the optimum, with the gap still in reach."""
+        if self.is_faint:
+            return np.full(self.Z.width, np.inf)
+        budget = self.tol * abs(objective)
+        slack = np.sqrt(self.l2 * (budget / self.weights.size))
+        if self.has_l1:  # Without L2, all the slopes are scaled down by the worst miss.
+            share = budget / (self.penalty(self.weights) + 3 * self.tol**0.5 * abs(objective))
+            slack += (self.l2 == 0) * self.l1 * share
+        slack[-1] = slack[-1] or slack.max()
+        return slack
 
     def is_proved_by(self, slopes: Floats) -> bool:
         """Raise the bound, if these slopes can. True once the gap is within the tolerance."""
@@ -102,7 +117,8 @@ class Search:
         totals, doubt = np.abs(self.Z.row_sum(slopes)), 0.0
         if self.is_faint:  # Forgive what rounding can explain, and charge for it at these weights.
             squares = slopes**2 + np.mean(slopes**2) / (1 + self.Z.squared_lengths())
-            terms = np.sqrt(self.Z.length * self.Z.gram_diagonal(squares))
+            sums = [self.Z.column_sums(part)[1] for part in np.atleast_2d(squares)]
+            terms = np.sqrt(self.Z.length * np.reshape(sums, totals.shape))
             noise = (ROUNDING + self.precision) * terms
             doubt = float(np.vdot(np.clip(totals - self.l1, 0, noise), np.abs(self.weights)))
             totals = np.maximum(totals - noise, 0)

@@ -216,7 +216,7 @@ def held_out_risks(
             if measure == "auc" and len(set(sample.targets[held_out])) < len(sample.labels or ()):
                 raise ValueError("the held-out rows lack a class, so they have no AUC")
             fold = whole.on(sample.subset(training))
-            judge = _Judge(fold, is_tame[training], sample.subset(held_out), measure)
+            judge = _Judge(fold, is_tame[training[fold.rows]], sample.subset(held_out), measure)
             with own_threads():
                 risks.append(
                     [judge(fold.solve(regularizers.ElasticNet(a, l1_ratio))) for a in grid]

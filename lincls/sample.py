@@ -141,7 +141,6 @@ def checked_sample(
     inputs.refuse_misaligned(X=X, y=y, sample_weight=sample_weight)
     names, X = column_names(X), matrix.checked(X)
     length = X.shape[0]
-    costs = UNUSED if sample_weight is None else inputs.object_weights(sample_weight, length).copy()
     if isinstance(loss, TargetLoss) and not loss.binary:
         if class_weight is not None:
             raise ValueError(f"class_weight needs classes, but {loss!r} takes real targets")
@@ -151,11 +150,21 @@ def checked_sample(
         positive = inputs.positives(y, length, pos_label)
         labels = inputs.label_pair(y, positive)
         targets = 1.0 * positive if isinstance(loss, TargetLoss) else 2.0 * positive - 1
-        if class_weight is not None:
-            costs = inputs.with_class_weights(costs, class_weight, positive, labels)
+    return weighted(X, targets, labels, names, sample_weight, class_weight)
+
+
+def weighted(
+    X: Matrix, targets: Floats, labels: Any, names: Names, sample_weight: Any, class_weight: Any
+) -> Sample:
+    """A sample in which each object counts for its own weight times that of its class."""
+    length = len(targets)
+    costs = UNUSED if sample_weight is None else inputs.object_weights(sample_weight, length).copy()
+    if class_weight is not None:
+        classes = np.maximum(targets, 0).astype(np.intp)
+        costs = inputs.with_class_weights(costs, class_weight, classes, labels)
     if len(costs) and costs.max() > np.finfo(np.float64).max / length:
         raise ValueError("the weights are too large to add up; divide them by a constant")
-    pool = None if not len(costs) or costs.all() else np.flatnonzero(costs)
+    pool = None if costs.all() else np.flatnonzero(costs)
     return Sample(X, targets, costs, pool, labels, names)
 
 

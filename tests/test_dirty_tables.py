@@ -55,6 +55,20 @@ def test_zero_can_be_the_sentinel(form):
     assert (scaling.wild[0].tolist(), scaling.mean[0]) == ([0, 1], pytest.approx(years[2:].mean()))
 
 
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("count", [1, 5, 19])
+def test_a_column_that_is_mostly_zero_can_have_wild_cells(form, count):
+    rng = np.random.default_rng(count)
+    X = rng.integers(1, 4, (500, 6)) * (rng.random((500, 6)) < 0.2) * 1.0
+    rows = np.sort(rng.choice(500, count, replace=False))
+    X[rows, 3] = 999
+    with pytest.warns(WildValueWarning, match=f"in row {rows[0]}, column 3"):
+        model = LinearClassifier().fit(form(X), rng.integers(2, size=500))
+    table = model.summary()
+    deviation = table["standardized"][3] / table["weight"][3]
+    assert deviation == pytest.approx(np.delete(X[:, 3], rows).std())
+
+
 def ordinary_tables():
     rng = np.random.default_rng(0)
     yield from (datasets.breast_cancer().X, datasets.digits(8, None).X, datasets.shuttle().X)

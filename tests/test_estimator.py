@@ -158,18 +158,23 @@ def test_the_methods_for_many_features_agree(monkeypatch, loss, penalty, form):
 
 @pytest.mark.parametrize("fit_intercept", [True, False])
 @pytest.mark.parametrize("standardize", [True, False])
-def test_dual_ascent_reaches_the_optimum_of_newtons_method(monkeypatch, standardize, fit_intercept):
+@pytest.mark.parametrize("l1_ratio", [0, 0.1])
+def test_dual_ascent_reaches_the_optimum_of_newtons_method(
+    monkeypatch, l1_ratio, standardize, fit_intercept
+):
     rng = np.random.default_rng(0)
     X = sparse.random_array((900, 600), density=0.02, format="csr", rng=rng)
     y, weights = np.sign(X @ rng.normal(size=600) + rng.normal(size=900) - 1), rng.random(900)
-    model = LinearClassifier("hinge", alpha=0.05 if standardize else 0.002)
+    model = LinearClassifier("hinge", "elasticnet", 0.05 if standardize else 0.002, l1_ratio)
     model.set_params(standardize=standardize, fit_intercept=fit_intercept)
     variances = np.cov(X.toarray().T, aweights=weights, ddof=0).diagonal() if standardize else 1
 
     def objective():
         model.fit(X, y, weights)
         risk = np.average(losses.hinge(y * model.decision_function(X)), weights=weights)
-        return risk + model.alpha * np.sum(variances * model.coef_**2) / 2
+        return risk + regularizers.ElasticNet(model.alpha, l1_ratio)(
+            variances**0.5 * model.coef_[0]
+        )
 
     with monkeypatch.context() as patch:
         patch.delattr(newton.Newton, "step")
@@ -212,6 +217,33 @@ def test_any_slopes_at_all_give_a_true_bound():
         for noise in np.geomspace(1e-6, 1, 100):
             best.is_proved_by(slopes + noise * rng.normal(size=40))
         assert least * (1 - 1e-4) < best.bound <= least * (1 + 1e-12)
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("penalty", RATIOS)
+def test_counts_of_words_with_repeated_columns_reach_the_optimum(penalty, standardize):
+    rng = np.random.default_rng(1)
+    counts = rng.poisson(rng.gamma(2, 1, (300, 1)) / np.arange(1, 201))
+    y = np.where(counts @ rng.normal(size=200) + rng.normal(size=300) > 0, 1, -1)
+    X = np.c_[counts, counts[:, ::4], -3 * counts[:, 1::9]].astype(float)
+    X = X[:, X.any(axis=0)]
+    found = fitted_objective(sparse.csr_array(X), y, "logistic", penalty, 0.003, standardize)
+    least = least_smooth_objective(X, y, losses.logistic, penalty, 0.003, standardize)
+    assert found <= least * (1 + 1e-4)
+
+
+def test_a_path_that_keeps_its_factors_ends_where_fresh_fits_do(monkeypatch):
+    X, y = noisy_sample(length=3000, width=80)
+    problem, made = Problem(checked_sample(X, y, losses.logistic), losses.logistic), []
+    alphas, factor = np.geomspace(0.1, 1e-5, 9), hessian.Cholesky
+    with monkeypatch.context() as patch:
+        patch.setattr(hessian, "Cholesky", lambda *parts: made.append(0) or factor(*parts))
+        path = [problem.solve(regularizers.L2(alpha)) for alpha in alphas]
+    assert 0 < len(made) < len(alphas)
+    for alpha, model in zip(alphas, path, strict=True):
+        penalty = regularizers.L2(alpha)(model.weights * X.std(axis=0))
+        least = least_smooth_objective(X, y, losses.logistic, "l2", alpha, True)
+        assert losses.logistic(model.margins(X, y)).mean() + penalty <= least * (1 + 1e-4)
 
 
 @pytest.mark.parametrize("loss", ["logistic", "squared", "hinge"])

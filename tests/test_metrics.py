@@ -393,3 +393,10 @@ def test_results_plot_what_they_hold():
         (bar,) = result.plot(next(axes)).collections[0].get_segments()
         assert bar[:, 0] == pytest.approx([result.low, result.high])
     assert "..." in repr(metrics.confusions(np.arange(99) % 2, np.arange(99)))
+
+
+@pytest.mark.parametrize("metric", [metrics.log_loss, metrics.brier])
+def test_a_frame_of_probabilities_is_read_by_its_column_names(metric):
+    y, table = ["b", "a", "b"], np.array([[0.2, 0.7, 0.1], [0.5, 0.3, 0.2], [0.1, 0.6, 0.3]])
+    frame = pd.DataFrame(table, columns=["a", "b", "c"])[["b", "c", "a"]]
+    assert metric(y, frame) == pytest.approx(metric(y, table, classes=["a", "b", "c"]))

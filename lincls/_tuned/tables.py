@@ -18,7 +18,7 @@ def moments(rows: Rows, shares: np.ndarray, centres: np.ndarray, reach: Any) -> 
 
     def part(first: int, last: int) -> np.ndarray:
         sums = np.zeros((4, rows.width))
-        _add_powers(tuple(rows), first, last, shares, centres, reach, *sums)
+        _add_powers(tuple(rows), first, last, (shares, centres, reach), sums)
         return sums
 
     stored, kept, first, second = in_parts(part, len(shares), 3 * len(rows.values))
@@ -31,9 +31,7 @@ def moments(rows: Rows, shares: np.ndarray, centres: np.ndarray, reach: Any) -> 
 def scaled_dense(rows: Rows, shift: np.ndarray, factor: np.ndarray) -> np.ndarray:
     """(X − shift)·factor, where X is padded with zeros to the length of `factor`."""
     Z = np.empty((len(rows.values) // rows.width, len(factor)))
-    in_parts(
-        lambda a, b: _scale_dense(rows.values, rows.width, a, b, shift, factor, Z), len(Z), Z.size
-    )
+    in_parts(lambda a, b: _scale_dense(tuple(rows), a, b, shift, factor, Z), len(Z), Z.size)
     return Z
 
 
@@ -43,23 +41,14 @@ def scaled_sparse(rows: Rows, shift: np.ndarray, factor: np.ndarray) -> tuple[An
     size = len(rows.values) + length * len(full)
     index = np.int32 if max(size, len(factor)) < 2**31 else np.int64
     parts = np.empty(size), np.empty(size, index), np.zeros(length + 1, index)
-    _scale_sparse(*rows[:3], shift, factor, full, *parts)
+    _scale_sparse(tuple(rows), shift, factor, full, parts)
     return parts
 
 
 @vector_loop
-def _add_powers(
-    rows: Any,
-    first: int,
-    last: int,
-    shares: Any,
-    centres: Any,
-    reach: Any,
-    stored: Any,
-    kept: Any,
-    sums: Any,
-    squares: Any,
-) -> None:
+def _add_powers(rows: Any, first: int, last: int, given: Any, totals: Any) -> None:
+    shares, centres, reach = given
+    stored, kept, sums, squares = totals[0], totals[1], totals[2], totals[3]
     values, columns, starts, width = rows
     for i in range(first, last):
         begin, end = row_span(starts, width, i)
@@ -75,9 +64,8 @@ def _add_powers(
 
 
 @vector_loop
-def _scale_dense(
-    values: Any, width: int, first: int, last: int, shift: Any, factor: Any, Z: Any
-) -> int:
+def _scale_dense(rows: Any, first: int, last: int, shift: Any, factor: Any, Z: Any) -> int:
+    values, _, _, width = rows
     for i in range(first, last):
         row = values[i * width :]
         for j in range(width):
@@ -88,18 +76,9 @@ def _scale_dense(
 
 
 @compiled
-def _scale_sparse(
-    values: Any,
-    columns: Any,
-    starts: Any,
-    shift: Any,
-    factor: Any,
-    full: Any,
-    new_values: Any,
-    new_columns: Any,
-    new_starts: Any,
-) -> None:
+def _scale_sparse(rows: Any, shift: Any, factor: Any, full: Any, parts: Any) -> None:
     """The `full` columns, which are shifted and so have no zeros, go to the end of each row."""
+    (values, columns, starts, _), (new_values, new_columns, new_starts) = rows, parts
     held, end = np.zeros(len(shift)), 0
     for i in range(len(starts) - 1):
         for p in range(starts[i], starts[i + 1]):

@@ -190,11 +190,8 @@ class LinearClassifier(Classifier):
             state["_names"] = tuple(state.get("feature_names_in_", ())) or None
             trainer = state.pop("_trainer", None)
             state["_stream"] = trainer and streaming.OneAgainstRest([trainer])
-            state["_streamed_with"] = trainer and (
-                trainer.loss.name,
-                state["standardize"],
-                state["fit_intercept"],
-            )
+            scaled = state["standardize"], state["fit_intercept"]
+            state["_streamed_with"] = trainer and (trainer.loss.name, *scaled)
         super().__setstate__(state)
 
     def _regularizer(self, size: float) -> regularizers.ElasticNet | None:

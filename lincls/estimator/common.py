@@ -20,7 +20,7 @@ from lincls.estimator.summary import Summary, standard_errors, summarize
 from lincls.model import LinearModel, Names, column_names, require_same_columns
 from lincls.optimum.problem import Problem
 from lincls.regularizers import ElasticNet
-from lincls.sample import UNUSED, Sample
+from lincls.sample import Sample, weighted
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -216,16 +216,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
         names, X = column_names(X), self._features(X, reset)
         self._names = names if reset else self._names
         classes, places = _classes_in(inputs.vector(y, "y", X.shape[0]), classes)
-        costs = (
-            UNUSED if sample_weight is None else inputs.object_weights(sample_weight, len(places))
-        )
-        if self.class_weight is not None:
-            costs = inputs.with_class_weights(
-                costs, self.class_weight, places, tuple(classes.tolist())
-            )
         targets = 2.0 * places - 1 if len(classes) == 2 else places.astype(np.float64)
-        pool = None if costs.all() else np.flatnonzero(costs)
-        return Sample(X, targets, costs, pool, tuple(classes.tolist()), names), classes
+        labels = tuple(classes.tolist())
+        return weighted(X, targets, labels, names, sample_weight, self.class_weight), classes
 
 
 def _classes_in(y: np.ndarray, classes: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -85,9 +85,8 @@ def summarize(
         table["odds ratio"] = np.exp(weights[0])
     if errors is not None:
         table["standard error"] = errors
-        table["odds low"], table["odds high"] = np.exp(
-            weights[0] + np.outer([-1, 1], 1.959964 * errors)
-        )
+        table["odds low"] = np.exp(weights[0] - 1.959964 * errors)
+        table["odds high"] = np.exp(weights[0] + 1.959964 * errors)
     return table
 
 
@@ -102,10 +101,8 @@ def standard_errors(problem: Problem) -> Floats | None:
     is_known = sizes > 1e-12 * sizes.max()
     # Each row makes one of the user's weights from the standardized ones.
     to_user = np.vstack([np.diag(scaling.factor), -scaling.factor * scaling.shift])
-    to_user = np.column_stack([to_user, np.arange(len(to_user)) == len(scaling.factor)])[
-        :, : Z.width
-    ]
-    parts = (to_user @ directions) ** 2
+    to_user = np.column_stack([to_user, np.arange(len(to_user)) == len(scaling.factor)])
+    parts = (to_user[:, : Z.width] @ directions) ** 2
     errors = np.sqrt(parts[:, is_known] @ (1 / sizes[is_known]))
     # Of columns that depend on one another, no single weight can be known.
     errors[(parts @ ~is_known > 1e-10 * parts.sum(axis=1)) | (errors == 0)] = np.nan

@@ -26,7 +26,8 @@ def log_loss(
         The probability that each object is positive, or a table with one column for each class,
         such as ``predict_proba`` gives.
     classes : array-like, optional
-        The classes of a table's columns, such as ``model.classes_``; by default, the sorted labels.
+        The classes of a table's columns, such as ``model.classes_``. By default they are a data
+        frame's column names, if those are labels of y, and otherwise the sorted labels.
     pos_label : label, optional
         The class of a single column. Labels −1/+1, 0/1 and booleans do not need it.
     sample_weight : array-like, optional
@@ -72,7 +73,8 @@ def brier(
         The probability that each object is positive, or a table with one column for each class,
         such as ``predict_proba`` gives.
     classes : array-like, optional
-        The classes of a table's columns, such as ``model.classes_``; by default, the sorted labels.
+        The classes of a table's columns, such as ``model.classes_``. By default they are a data
+        frame's column names, if those are labels of y, and otherwise the sorted labels.
     pos_label : label, optional
         The class of a single column. Labels −1/+1, 0/1 and booleans do not need it.
     sample_weight : array-like, optional
@@ -99,7 +101,10 @@ def _outcomes(y: Any, p: Any, classes: Any, pos_label: Any, sample_weight: Any) 
     if np.ndim(p) != 2 or np.shape(p)[1] < 2:
         return checks.binary(y, p, pos_label, sample_weight, checks.probabilities)
     labels, table, weights = checks.objects(y, p, sample_weight, _checked_table)
-    classes = np.unique(y) if classes is None else np.asarray(classes)
+    if classes is None:
+        names, classes = list(getattr(p, "columns", ())), np.unique(y)
+        classes = names if set(names) >= set(classes.tolist()) else classes
+    classes = np.asarray(classes)
     if classes.shape != table.shape[1:]:
         raise ValueError(
             f"probability has {table.shape[1]} columns, but the classes are {classes}: "

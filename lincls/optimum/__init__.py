@@ -1,8 +1,8 @@
 """Finds the minimum of a penalized risk, which stochastic gradient only approaches, and proves it.
 
 `search` has the proof, a duality gap, and `solvers` chooses who does the work. Mostly that is
-`newton`, whose step comes from `hessian` or, under L1, from `lasso`. A loss with a kink goes
-through `multipliers`, and a support vector machine with many features through `dual`.
+`newton`, whose step comes from `hessian` or, under L1, from `lasso` and `coordinates`. A loss with
+a kink goes through `multipliers`, and a support vector machine with many features through `dual`.
 """
 
 import sys

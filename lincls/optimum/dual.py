@@ -15,7 +15,7 @@ import numpy as np
 from lincls._tuned.compiling import compiled
 from lincls._tuned.rows import column, fetch_ahead, measure, row_span, shrink
 from lincls._tuned.shuffling import permutation
-from lincls.base.inputs import Floats, Integers
+from lincls.base.inputs import Integers
 from lincls.optimum.hessian import price_of_cholesky
 from lincls.optimum.multipliers import method_of_multipliers
 from lincls.optimum.risks import MarginRisk

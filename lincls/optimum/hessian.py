@@ -2,7 +2,7 @@
 
 Conjugate gradients need only products with Z, but may need many. Cholesky's method has a fixed
 price. So the first is tried until it has cost as much as the second, which then takes over. Its
-factor is kept: while H changes little, it guides conjugate gradients to the answer in a step or two.
+factor is kept: while H changes little, it leads conjugate gradients there in a step or two.
 """
 
 from typing import Any, NamedTuple
@@ -83,7 +83,7 @@ class Hessian:
         parts = [(self.Z, part, self.l2) for part in np.atleast_2d(self.derivatives.curvatures)]
         patience = price_of_cholesky(self.Z) - 4 * (not self.factors)
         if patience >= 3 and all(old.least_pivot > RELIABLE_PIVOT for old in self.factors):
-            guides = self.factors or [Diagonal(*part) for part in parts]
+            guides: list[Any] = self.factors or [Diagonal(*part) for part in parts]
             most = patience * right.ndim  # Blocks would leave some products to be made anyway.
             solution, is_done = self._conjugate_gradients(right, guides, goal, most)
             if is_done or patience > MOST_PRODUCTS:

@@ -5,15 +5,12 @@ settles the others (an active-set step).
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from lincls._tuned.compiling import compiled
-from lincls._tuned.design import Design, weighted_sums
-from lincls._tuned.rows import column, measure, row_span
-from lincls._tuned.shuffling import permutation
+from lincls._tuned.design import Design
 from lincls.base.inputs import Floats, Integers
+from lincls.optimum.coordinates import descend
 from lincls.optimum.hessian import RELIABLE_PIVOT, Cholesky, Goal, Hessian, price_of_cholesky
 from lincls.optimum.risks import Derivatives, SoftmaxDerivatives
 from lincls.optimum.search import Search
@@ -78,8 +75,9 @@ class Lasso:
 
     def _descend(self, move: Floats, goal: Goal, sweeps: int) -> bool:
         bent = self.curvatures * (self._shifts(move) if move.any() else 0)
-        model = self.columns.rows, *list(vars(self).values())[1:]
-        return _descend(model, tuple(goal), sweeps, move, bent)
+        model = self.curvatures, self.gradient, self.start, self.l1, self.l2
+        lasso = self.chosen, self.has_ones, *model
+        return descend(self.columns.rows, lasso, tuple(goal), sweeps, move, bent)
 
     def _active_set_step(self, move: Floats, goal: Goal) -> Floats:
         """Minimize with the signs held, dropping the weights that would have to change theirs."""
@@ -127,54 +125,3 @@ def growth(weights: Floats, move: Floats) -> Floats:
     """|weights + move| − |weights|, without losing the digits of a small move."""
     signs = np.sign(weights + move)
     return signs * move + (signs * weights - np.abs(weights))
-
-
-@compiled
-def _descend(model: Any, goal: Any, sweeps: int, move: Floats, bent: Floats) -> Any:
-    """Set each weight in turn to its best value. True if that met the goal within `sweeps`.
-
-    It keeps bent = curvatures · Z·move. The intercept follows every change, by an `offset` that is
-    left out of `bent`: this centres the columns without filling in their zeros.
-    """
-    (values, rows, starts, length), chosen, has_ones, curvatures, gradient, start, l1, l2 = model
-    accuracy, final, slack = goal
-    diagonal, sums, costs, gains = l2 + 1e-100, 0 * l2, 0 * l2, 0 * l2
-    for j in range(len(move)):
-        begin, end = row_span(starts, length, chosen[j])
-        total, square = weighted_sums(values, rows, begin, end, curvatures)
-        sums[j], diagonal[j], costs[j] = total * has_ones, diagonal[j] + square, end - begin + 10
-    means = sums / diagonal[-1]
-    offset = -(gradient[-1] + l2[-1] * move[-1] + bent.sum()) / diagonal[-1] if has_ones else 0.0
-    fall = diagonal[-1] * offset**2
-    diagonal += 1e-12 * diagonal - means * sums
-    everyone, whole = permutation(len(move) - has_ones, 0, 0), costs.sum()
-    order, spent, since, worthwhile, turn, is_done = everyone, 0.0, 0.0, 0.0, 0, False
-    while spent < sweeps * whole and not is_done:
-        # Any stride below 2 still descends, and one above 1 gets along a valley sooner.
-        gain, is_tight, stride = 0.0, True, 1 + 0.7 * spent / (spent + 3 * whole)
-        for j in order:
-            begin, end = row_span(starts, length, chosen[j])
-            slope = gradient[j] + l2[j] * move[j] + offset * sums[j]
-            slope += measure(values, rows, begin, end, bent)[0]
-            # Soft thresholding: the weight goes to zero, unless its slope outweighs L1.
-            size = stride / diagonal[j]
-            low, high = -size * (slope + l1[j]), -size * (slope - l1[j])
-            best = min(max(-start[j], move[j] + low), move[j] + high)
-            change, move[j] = best - move[j], best
-            gains[j], spent = diagonal[j] * change**2, spent + costs[j]
-            if change != 0:
-                gain, offset = gain + gains[j], offset - change * means[j]
-                is_tight &= abs(change) <= size * slack[j]
-                for p in range(begin, end):
-                    i = column(rows, begin, p)
-                    bent[i] += change * values[p] * curvatures[i]
-        fall += gain
-        if len(order) == len(everyone):
-            is_done = gain <= accuracy**2 * fall and (is_tight or fall > final)
-            worthwhile, since, turn = 0.2 * gain / whole, spent, turn + 1
-        # Most weights settle at once. Between full sweeps, visit those that gain most for the cost.
-        order = order[gains[order] > worthwhile * costs[order]]
-        if len(order) == 0 or spent > since + 3 * whole:
-            order = permutation(len(everyone), 0, turn)  # A fixed order crawls on twins.
-    move[-1] += offset
-    return is_done

@@ -10,6 +10,7 @@ from lincls.optimum.lasso import growth, step_with_l1
 from lincls.optimum.search import ROUNDING, Search
 
 #: A line search ends where the slope has fallen to this share of what it was (Wolfe's condition).
+#: With each further trial it asks for less.
 FLAT_ENOUGH = 0.08
 #: Damping keeps a move within this many times the largest weight.
 RADIUS = 1000
@@ -140,7 +141,8 @@ class Newton:
             if search.has_l1:
                 slope += np.vdot(search.l1 * np.sign(weights - 1e-9 * share * move), move)
             is_cornered = slope < 0 and (share >= longest or high - share < 1e-9 * share)
-            if abs(slope) <= FLAT_ENOUGH * promise or is_cornered or promise < 1e-28:
+            is_flat = abs(slope) <= FLAT_ENOUGH * min(1 + trial, 5) * promise
+            if is_flat or is_cornered or promise < 1e-28:
                 value = self.value - share * (promise - slope) / 2
                 if share * promise > 0.01 * abs(self.value):  # Too far to trust that parabola.
                     value = self.risk(scores) + search.penalty(weights)

@@ -84,10 +84,8 @@ class Problem:
         if regularizer is not None:
             strengths = regularizer.strengths(self.sample.X.shape[1])
             for_l1, for_l2 = (s if len(s) == 1 else s[self.columns] for s in strengths)
-            l1[: len(self.units)], l2[: len(self.units)] = (
-                for_l1 * self.units,
-                for_l2 * self.units**2,
-            )
+            l1[: len(self.units)] = for_l1 * self.units
+            l2[: len(self.units)] = for_l2 * self.units**2
         starts = [(s.weights, s.scores, s.factors) for s in self.searches] or [
             (np.zeros((*risk.shape, self.Z.width)), np.zeros((*risk.shape, self.Z.length)), [])
             for risk in self.risks

@@ -1,7 +1,7 @@
 """Stochastic adaptation: SG that tunes its weight decay as it goes."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,15 +9,12 @@ from numpy.typing import ArrayLike
 from lincls import losses, sg
 from lincls.base import inputs
 from lincls.base.inputs import Floats
-from lincls.base.plotting import axes
+from lincls.base.plotting import Axes, axes
 from lincls.model import LinearModel
 from lincls.regularizers import L2
 from lincls.sample import checked_sample, require_both_classes
 from lincls.scaling import Scaling
 from lincls.selection.folds import stratified_splits
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 #: How many times α is corrected, and how many objects of each fold are asked each time.
 ROUNDS, BATCH = 100, 1000
@@ -59,7 +56,7 @@ class Adaptation:
         """The last τ = α·ℓ."""
         return self.alpha * self.size
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw τ round by round.
 
         Parameters

@@ -1,7 +1,7 @@
 """Cross-validation along a path of penalties, each fit starting from the one before."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,15 +11,12 @@ from lincls import losses, metrics, regularizers
 from lincls._tuned.threads import own_threads
 from lincls.base import inputs
 from lincls.base.inputs import Booleans, Floats
-from lincls.base.plotting import against_strength
+from lincls.base.plotting import Axes, against_strength
 from lincls.model import LinearModel
 from lincls.optimum.problem import Problem
 from lincls.optimum.risks import risks_of
 from lincls.sample import Sample, checked_sample
 from lincls.selection.folds import stratified_splits
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 MEASURES = {"loss": "mean loss", "error": "share of errors", "auc": "1 − AUC"}
 
@@ -84,7 +81,7 @@ class CrossValidation:
         """The fit to the whole sample at the best α."""
         return self.path[self.best]
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the mean held-out risk against τ, within one standard error.
 
         Parameters
@@ -198,10 +195,8 @@ def held_out_risks(
         raise ValueError("cv gave no folds. A generator of splits serves once: make it a list")
     if l1_ratio is None or whole.loss.is_homogeneous:
         raise ValueError("there is nothing to choose without a penalty, or for Hebb's loss")
-    grid = (
-        _usual_alphas(whole, l1_ratio) if alphas is None else inputs.real_vector(alphas, "alphas")
-    )
-    grid, sample, risks = np.sort(grid)[::-1], whole.sample, []
+    alphas = _usual_alphas(whole, l1_ratio) if alphas is None else alphas
+    grid, sample, risks = np.sort(inputs.real_vector(alphas, "alphas"))[::-1], whole.sample, []
     takes_part, is_tame = sample.weights > 0, np.ones(len(sample.targets), bool)
     is_tame[whole.wild_rows()] = False
     for number, parts in enumerate(splits, 1):
@@ -210,17 +205,15 @@ def held_out_risks(
             held_out = held_out[is_tame[held_out]]
         try:
             if not (len(training) and len(held_out)):
-                raise ValueError(
-                    f"no rows are {'held out' if len(training) else 'left to train on'}"
-                )
+                lacking = "held out" if len(training) else "left to train on"
+                raise ValueError(f"no rows are {lacking}")
             if measure == "auc" and len(set(sample.targets[held_out])) < len(sample.labels or ()):
                 raise ValueError("the held-out rows lack a class, so they have no AUC")
             fold = whole.on(sample.subset(training))
-            judge = _Judge(fold, is_tame[training[fold.rows]], sample.subset(held_out), measure)
+            trial = fold, is_tame[training[fold.rows]], sample.subset(held_out), measure
             with own_threads():
-                risks.append(
-                    [judge(fold.solve(regularizers.ElasticNet(a, l1_ratio))) for a in grid]
-                )
+                path = (fold.solve(regularizers.ElasticNet(alpha, l1_ratio)) for alpha in grid)
+                risks.append([_judged(model, *trial) for model in path])
         except ValueError as error:
             raise ValueError(f"in fold {number}, {error}") from None
     return grid, np.array(risks)
@@ -252,35 +245,22 @@ def _usual_alphas(problem: Problem, l1_ratio: float) -> Floats:
     return np.geomspace(highest, lowest, min(round(4 * np.log10(highest / lowest)) + 1, 60))
 
 
-class _Judge:
-    """Measures a fold's latest model on the rows that the fold holds out."""
-
-    def __init__(self, fold: Problem, is_tame: Booleans, held_out: Sample, measure: str) -> None:
-        self.fold, self.tame, self.measure = (
-            fold,
-            slice(None) if is_tame.all() else is_tame,
-            measure,
-        )
-        self.held_out, self.risks = held_out, risks_of(held_out, fold.loss)
-
-    def __call__(self, model: LinearModel) -> float:
-        scores, y, weights = (
-            model.scores(self.held_out.X).T,
-            self.held_out.targets,
-            self.held_out.weights,
-        )
-        if self.measure == "error":
-            is_wrong = (scores >= 0) != (y > 0) if scores.ndim == 1 else scores.argmax(axis=0) != y
-            return float(np.average(is_wrong, weights=weights))
-        if self.measure == "auc":
-            if scores.ndim > 1 and self.fold.loss.is_likelihood:
-                scores = log_softmax(scores, axis=0)
-            pairs = (
-                [(y, scores)] if scores.ndim == 1 else [(y == k, s) for k, s in enumerate(scores)]
-            )
-            return 1 - float(np.mean([metrics.roc_auc(*p, sample_weight=weights) for p in pairs]))
-        # A score far beyond those of training tells of a stray cell, not of the penalty.
-        seen = np.array([search.scores[..., self.tame] for search in self.fold.searches])
-        low, high = seen.min(), seen.max()
-        scores = scores.clip(2 * low - high, 2 * high - low).reshape(*seen.shape[:-1], -1)
-        return float(np.mean([risk(s) for risk, s in zip(self.risks, scores, strict=True)]))
+def _judged(
+    model: LinearModel, fold: Problem, is_tame: Booleans, held_out: Sample, measure: str
+) -> float:
+    """The measure of the fold's latest model on the rows that it holds out."""
+    scores, y, weights = model.scores(held_out.X).T, held_out.targets, held_out.weights
+    if measure == "error":
+        is_wrong = (scores >= 0) != (y > 0) if scores.ndim == 1 else scores.argmax(axis=0) != y
+        return float(np.average(is_wrong, weights=weights))
+    if measure == "auc":
+        if scores.ndim > 1 and fold.loss.is_likelihood:
+            scores = log_softmax(scores, axis=0)
+        pairs = [(y, scores)] if scores.ndim == 1 else [(y == k, s) for k, s in enumerate(scores)]
+        return 1 - float(np.mean([metrics.roc_auc(*p, sample_weight=weights) for p in pairs]))
+    # A score far beyond those of training tells of a stray cell, not of the penalty.
+    seen = np.array([search.scores for search in fold.searches])
+    low, high = seen.min(where=is_tame, initial=np.inf), seen.max(where=is_tame, initial=-np.inf)
+    scores = scores.clip(2 * low - high, 2 * high - low).reshape(*seen.shape[:-1], -1)
+    risks = risks_of(held_out, fold.loss)
+    return float(np.mean([risk(s) for risk, s in zip(risks, scores, strict=True)]))

@@ -11,7 +11,7 @@ so it is not penalized, but only over the range in which the scores are likely t
 
 import warnings
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,15 +20,12 @@ from scipy.optimize import minimize_scalar
 from lincls import losses
 from lincls.base import inputs
 from lincls.base.inputs import Floats
-from lincls.base.plotting import against_strength, axes
+from lincls.base.plotting import Axes, against_strength, axes
 from lincls.model import LinearModel
 from lincls.optimum import NotConvergedWarning
 from lincls.optimum.problem import Problem
 from lincls.regularizers import L2
 from lincls.sample import checked_sample
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 #: H is written out, so time grows as the cube of the number of features.
 MOST_FEATURES = 3000
@@ -75,7 +72,7 @@ class Evidence:
         """The best α = τ/ℓ."""
         return self.tau / self.size
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the log evidence against τ.
 
         Parameters
@@ -127,7 +124,7 @@ class Relevance:
         """The numbers of the features that have not been pruned."""
         return np.flatnonzero(self.variances)
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the prior deviation of each weight.
 
         Parameters
@@ -227,7 +224,7 @@ def relevance(
 
     MacKay's rule τⱼ := γⱼ / wⱼ² is repeated, where γⱼ = 1 − τⱼ(H⁻¹)ⱼⱼ says how far the data fix wⱼ.
     A feature is pruned when its τⱼ runs off to infinity, which happens if its weight is within one
-    standard error of zero. So about two in three useless features go; the rest stay by luck.
+    standard error of zero. So most useless features go, and the rest stay by luck.
 
     Parameters
     ----------

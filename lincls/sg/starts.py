@@ -140,7 +140,7 @@ class Correlation(Start):
 
     def choose(self, sample: Sample, rng: RandomStream, rehearse: Rehearsal) -> LinearModel:
         products = sample.X.T @ (sample.weights * sample.targets)
-        squares = Design(sample.X).gram_diagonal(sample.weights)
+        squares = Design(sample.X).column_sums(sample.weights)[1]
         weights = np.divide(products, squares, out=np.zeros(len(squares)), where=squares > 0)
         return LinearModel(weights, np.average(sample.targets, weights=sample.weights).item())
 

@@ -35,16 +35,21 @@ def misread_argument(trial: Trial) -> Finding | None:
         ):
             return Finding(
                 "integers",
-                f"This is right only if {name} holds floats. An array made from one of integers "
+                f"This would be right if {name} held floats. An array made from one of integers "
                 "cuts off the fractions that you put into it: make it with dtype=float.",
             )
-        if all(np.ndim(a) == 1 for a in column):
-            for sign, way in ((1, "upwards"), (-1, "downwards")):
-                if trial.is_cured(partial(_sorted_by, place, sign)):
-                    words = (
-                        f"This is right only if {name} is sorted {way}, and it comes in any order."
-                    )
-                    return Finding("order", words)
+    return None
+
+
+def taken_as_sorted(trial: Trial) -> Finding | None:
+    for place in range(len(trial.failed[0].arguments)):
+        column = [case.arguments[place] for case in trial.cases]
+        if not all(map(_is_vector, column)) or _are_labels(column, -1) or _are_labels(column, 0):
+            continue
+        for sign, way in ((1, "upwards"), (-1, "downwards")):
+            if trial.is_cured(partial(_sorted_by, place, sign)):
+                words = f"This would be right if {trial.name_of(place)} came sorted {way}"
+                return Finding("order", f"{words}, but it comes in any order.")
     return None
 
 

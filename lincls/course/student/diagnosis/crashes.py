@@ -44,7 +44,7 @@ PLAIN = {
         "{} subtracts or negates true and false, which NumPy refuses. Make numbers of them first, "
         "with .astype(float).",
     ),
-    "^OverflowError: (math range|\\(34)": (
+    "^OverflowError: math range": (
         "overflow",
         "{} overflows: the number is too large for a float. Rearrange the formula so that exp "
         "never gets a large positive argument; np.logaddexp(0, t) is a safe ln(1 + exp(t)).",
@@ -105,6 +105,7 @@ VAGUE = {
         "shape",
         "{} puts together pieces whose shapes differ.",
     ),
+    "^OverflowError": ("overflow", "In {} a number has grown beyond what a float can hold."),
     "Singular matrix": ("zero", "The matrix in {} is singular here, and so has no inverse."),
     "math domain error|expected a (positive|nonnegative) input": (
         "overflow",

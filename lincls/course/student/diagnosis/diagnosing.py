@@ -63,14 +63,16 @@ def _diagnosis(trial: Trial) -> Finding | None:
     if finding := first(*EVIDENT, conduct.unsteady):
         return finding
     misreading = first(arguments.misread_argument)
-    symptom = misreading or first(results.relation, arguments.ties)
+    symptom = misreading or first(results.relation, arguments.ties, arguments.taken_as_sorted)
     # The search may use up the time, so what is quick to find is found before it.
     last_resort = first(
         *SIGNS, infinities.hidden_infinity, arguments.clipping, conduct.ignored_argument
     )
-    if not (cause := first(SPECIFIC_REPAIR)):
-        # A term that is missing in one place could be put in at several, so a symptom says more.
-        return symptom or first(GENERAL_REPAIR) or last_resort
+    cause = first(SPECIFIC_REPAIR)
+    if not cause and (not symptom or symptom.kind in ("factor", "offset", "rounding")):
+        cause = first(GENERAL_REPAIR)
+    if not cause:
+        return symptom or last_resort
     if misreading and misreading.kind != cause.kind:
         return misreading
     return Finding(cause.kind, f"{symptom.text} {cause.text}") if symptom else cause

@@ -50,7 +50,6 @@ OPERATORS: dict[type, dict[type, tuple[str, str]]] = {
             "shape",
             "In {}, * multiplies entry by entry. A scalar or matrix product is @.",
         ),
-        ast.Pow: ("formula", "{} multiplies where it should take a power, which is **."),
         ast.Add: ("formula", "{} multiplies where it should add."),
     },
     ast.Div: {
@@ -203,6 +202,9 @@ def _of_operators(node: ast.AST, source: Source) -> Iterator[Edit]:
             kind = "sign" if isinstance(node.op, ast.Sub) else "order"
             turned = altered(node, left=right, right=left)
             yield edit(kind, "The two sides of {} are the wrong way round.", node, turned)
+        case ast.BinOp(_, ast.Mult(), ast.Constant()):
+            words = "{} multiplies where it should take a power, which is **."
+            yield edit("formula", words, node, altered(node, op=ast.Pow()))
         case ast.BinOp(base, ast.Pow()):
             yield edit("formula", "The power in {} does not belong there.", node, base)
         case ast.IfExp(_, body, orelse):

@@ -33,13 +33,17 @@ ZERO = Finding(
     "zero", "{} is 0 here, and is divided by. Decide what the result is then, and treat it apart."
 )
 EMPTY = Finding("zero", "{} is the mean of nothing here, which is nan. Treat that case apart.")
+UNTRACED = Finding(
+    "overflow",
+    "The result has inf or nan where a number is expected. Look for an overflow, a division by "
+    "zero, or the mean of nothing.",
+)
 
 
 def infinity(trial: Trial) -> Finding | None:
     spoilt = [c for c in trial.failed if _infinities(c.run.value) > _infinities(c.expected)]
     if 2 * len(spoilt) >= len(trial.failed):  # Or else the main fault is another.
-        words = "The result has inf or nan where a number is expected: something overflows, or "
-        return _birth(trial, spoilt[0]) or Finding("overflow", f"{words}is divided by zero.")
+        return _birth(trial, spoilt[0]) or UNTRACED
     return None
 
 
@@ -96,7 +100,7 @@ def _risk(node: ast.AST) -> tuple[ast.AST, str] | None:
             return divisor, "divisor"
         case ast.Call(_, [argument]) if called(node) in ("log", "log2", "log10", "sqrt"):
             return argument, "root" if called(node) == "sqrt" else "logarithm"
-        case ast.BinOp(_, ast.Pow()):
+        case ast.BinOp(_, ast.Pow(), exponent) if not isinstance(exponent, ast.Constant):
             return node, "power"
     role = {"exp": "power", "cosh": "power", "mean": "mean"}.get(called(node))
     return (node, role) if role else None

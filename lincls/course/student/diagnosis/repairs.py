@@ -30,6 +30,8 @@ GENERAL: Sequence[Family] = (
 )
 #: On fewer cases, a change may be right by chance.
 LEAST_CASES = 4
+#: A slip of these kinds spoils most results. A change that mends a few counts does so by chance.
+PERVASIVE, MOST = ("brackets", "factor", "formula", "offset", "sign"), 0.6
 
 
 def repair(trial: Trial, families: Sequence[Family]) -> Finding | None:
@@ -42,13 +44,19 @@ def repair(trial: Trial, families: Sequence[Family]) -> Finding | None:
     return None
 
 
+def _is_whole(result: object) -> bool:
+    return isinstance(result, int | float) and float(result).is_integer()
+
+
 def _repair(trial: Trial, source: Source, candidates: Iterable[Edit]) -> Finding | None:
     def cures(changes: Changes) -> bool:
         with source.changed(changes, __np__=np):
             return trial.is_cured()
 
+    is_rare = len(trial.failed) < MOST * len(trial.cases)
+    is_chancy = is_rare and all(_is_whole(case.expected) for case in trial.cases)
     alike = defaultdict(list)
-    for edit in candidates:
+    for edit in (edit for edit in candidates if not (is_chancy and edit.kind in PERVASIVE)):
         if cures(edit.changes):
             return Finding(edit.kind, edit.words.replace("{}", source.quote(edit.node), 1))
         alike[edit.words].append(edit)

@@ -49,20 +49,22 @@ def _readings(x: float, decimals: int) -> Iterator[tuple[str, str, list[float]]]
         yield "factor", "is 100 times too large: give a share, not a percentage.", [x / 100]
     if unit <= abs(100 * x) <= 100 and x != round(x):
         yield "factor", "is 100 times too small: give a percentage, not a share.", [100 * x]
-    shown = next((d for d in range(max(decimals - 3, 0), decimals) if round(x, d) == x), None)
+    shown = next(
+        (
+            d
+            for d in range(max(decimals - 3, min(decimals - 1, 2), 0), decimals)
+            if round(x, d) == x
+        ),
+        None,
+    )
     if shown is not None and abs(x) >= 2 * 10.0**-shown:
         half = 10 ** (decimals - shown) // 2
         near = [x + step * unit for step in range(-half, half + 1)]
         yield "rounding", f"is rounded too much: give it {precision(decimals)}.", near
     if 0 <= x <= 1 and decimals > 1 and abs(x - 0.5) > 2 * unit:
-        yield "formula", "is 1 minus the right value. Is it the share of the others?", [1 - x]
-    if x == round(x):
-        advice = "Is the first or the last one counted, and does the count begin at 0 or at 1?"
-        yield (
-            "off by one",
-            f"is off by one. {advice}",
-            [x - 1, x + 1] * (decimals <= 0 or abs(x) > 2),
-        )
+        yield "formula", "is 1 minus the right value.", [1 - x]
+    if x == round(x) and (decimals <= 0 or abs(x) > 2):
+        yield "off by one", "is off by one.", [x - 1, x + 1]
     if abs(x) < SIZEABLE * unit:
         return
     if decimals > 0:

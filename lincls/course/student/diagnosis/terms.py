@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from lincls.course.student.diagnosis.edits import Edit, edit
-from lincls.course.student.diagnosis.source import Source, altered, built
+from lincls.course.student.diagnosis.source import Source, altered, built, called
 
 WRAPPINGS = {
     "-E": ("sign", "{} has the wrong sign."),
@@ -144,6 +144,8 @@ def _quantities(source: Source) -> Iterator[ast.AST]:
     for node in reversed(source.nodes):
         parent = source.parent.get(node)
         if isinstance(getattr(node, "ctx", None), ast.Store) or isinstance(parent, ast.Expr):
+            continue
+        if called(node) in ("range", "zip", "enumerate"):
             continue
         is_variable = isinstance(node, ast.Name) and node.id in source.variables
         is_field = isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self"

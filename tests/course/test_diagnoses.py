@@ -1,5 +1,6 @@
 """Recurring mistakes are named in a master that lists none, and other faults get no name."""
 
+import re
 import textwrap
 
 import numpy as np
@@ -12,6 +13,7 @@ from lincls.course.author.master import Master
 from lincls.course.notebooks import code_of
 from lincls.course.sandbox import confinement
 from lincls.course.sandbox.shell import Shell
+from lincls.course.student import display
 from lincls.course.student.attempts import asking
 from lincls.course.student.diagnosis import trial
 from lincls.course.student.diagnosis.findings import PREFIX, TITLES
@@ -178,6 +180,11 @@ def test_a_right_answer_or_an_unrelated_fault_gets_no_diagnosis(checked, name, b
 def test_a_change_that_never_ends_or_doubles_an_array_is_given_up(checked):
     body = "a = M\nwhile len(a) < 150:\n    a = np.append(a, M)\nreturn np.logaddexp(0, a[:4])"
     assert "`a[:4]` has the wrong sign" in checked("loss", answer("loss", body)).hint
+
+
+def test_code_in_a_hint_stays_text():
+    shown = display.with_code("<b> in `a <i> b`, and a lone `")
+    assert re.fullmatch(r"&lt;b&gt; in <b [^>]*>a &lt;i&gt; b</b>, and a lone `", shown)
 
 
 def test_a_diagnosis_that_runs_out_of_time_leaves_the_verdict(checked, monkeypatch):

@@ -1,5 +1,6 @@
 """Shows a thing as a widget where a front end can, and as text everywhere else."""
 
+import re
 from collections.abc import Callable
 from html import escape
 from importlib.util import find_spec
@@ -91,6 +92,12 @@ def row(left: str, right: str) -> str:
 
 def coloured(sign: str, colour: str) -> str:
     return f'<b style="display: inline-block; width: 1.1em; color: {colour}">{sign}</b>'
+
+
+def with_code(text: str) -> str:
+    """Text in which `backticks` set code apart."""
+    parts = re.split("`([^`]+)`", text)
+    return "".join(code(part) if k % 2 else escape(part) for k, part in enumerate(parts))
 
 
 def code(text: str) -> str:

@@ -101,7 +101,11 @@ class CheckPanel(Displayed):
             forecast.colour,
             row(f"{forecast.title}: {escape(verdict.message)}", forecast.points),
             details and display.preformatted(details),
-            *(f"<b>{escape(text)}</b>" for text in (verdict.hint, *forecast.remarks) if text),
+            *(
+                f"<b>{display.with_code(text)}</b>"
+                for text in (verdict.hint, *forecast.remarks)
+                if text
+            ),
             *(f"<i>Hint {k}:</i> {escape(hint)}" for k, hint in self._hints()),
         )
 

@@ -3,6 +3,7 @@
 The change is thereby shown to be the only fault, and its words name the slip.
 """
 
+import ast
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -35,7 +36,10 @@ PERVASIVE, MOST = ("brackets", "factor", "formula", "offset", "sign"), 0.6
 
 
 def repair(trial: Trial, families: Sequence[Family]) -> Finding | None:
-    if len(trial.cases) < LEAST_CASES:
+    # A bare ``except`` would swallow the signal that ends a change which loops for ever.
+    nodes = (node for source in trial.sources for node in source.nodes)
+    is_unstoppable = any(isinstance(node, ast.ExceptHandler) and not node.type for node in nodes)
+    if len(trial.cases) < LEAST_CASES or is_unstoppable:
         return None
     for family in families:
         for source in trial.sources:

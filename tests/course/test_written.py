@@ -12,12 +12,13 @@ from PIL import Image
 from lincls.course.author.master import Master
 from lincls.course.errors import CourseError
 from lincls.course.marking.examiner import Examiner
+from lincls.course.marking.written import find_answers
 from lincls.course.notebooks import Cell, code_of
 from lincls.course.sandbox import confinement
 from lincls.course.sandbox.limits import Limits
 from lincls.course.sandbox.protection import Protection
 from lincls.course.sandbox.shell import Shell
-from lincls.course.student.statements import GUARD
+from lincls.course.student.statements import GUARD, RULES
 from lincls.course.work import Work
 
 STUB, PLOT_STUB = "*Your answer here.*", "# Your code here."
@@ -131,3 +132,13 @@ def test_the_student_is_told_that_it_is_marked_by_hand(master):
 def test_it_needs_a_model_answer(tmp_path):
     with pytest.raises(CourseError, match="why needs a model answer"):
         _ = master_of([*MASTER[:3], MASTER[4]], tmp_path).scheme
+
+
+def test_a_handout_from_before_the_rules_has_the_same_written_answer(tmp_path):
+    total = [Cell("code", solution("total = 3")), Cell("code", "### CHECK\ncheck.numbers('total')")]
+    master = master_of([*MASTER[:5], *total], tmp_path)
+    handout = [text("Mine.") if cell.source == STUB else cell for cell in master.student_cells()]
+    older = [Cell(cell.kind, cell.source.partition(f"\n\n{RULES}")[0]) for cell in handout]
+    assert sum(RULES in cell.source for cell in handout) == 1
+    for cells in (handout, older):
+        assert [cell.source for _, cell in find_answers(master.scheme, cells)["why"]] == ["Mine."]

@@ -1,6 +1,7 @@
 """Recurring mistakes are named in a master that lists none, and other faults get no name."""
 
 import re
+import sys
 import textwrap
 
 import numpy as np
@@ -213,6 +214,11 @@ def test_numpy_only_is_enforced(checked, before, body, library):
     verdict = checked("loss", f"{before}\n{answer('loss', body)}")
     assert verdict.share == (library is None)
     assert library is None or f"uses {library}" in verdict.message
+
+
+def test_a_class_is_the_students_own_however_python_was_started(checked, monkeypatch):
+    monkeypatch.setattr(sys.modules["__main__"], "__package__", "launcher")
+    assert checked("Centre", CENTRE).state == "right"
 
 
 def test_other_libraries_pass_unless_a_master_asks_for_numpy_only():

@@ -74,7 +74,9 @@ def _is_within(module: str, parts: Sequence[str]) -> bool:
 
 
 def _is_installed(package: str) -> bool:
-    """A file of the student's own, beside the notebook, is no package."""
+    """Neither the notebook nor a file of the student's beside it is a package."""
+    if package == "__main__":
+        return False
     return package in NEIGHBOURS or bool(getattr(sys.modules.get(package), "__package__", ""))
 
 

@@ -154,7 +154,22 @@ def test_a_recurring_mistake_is_named(checked, name, body, kind, words):
     assert kind in TITLES
 
 
+def test_a_crash_is_explained_beside_an_authors_mistake_with_the_same_class_of_error():
+    notebook = {"__name__": "__main__"}
+    exec("def top(x): return x.max()", notebook)
+    check = Assignment("Tops", notebook, format=1)
+    task = check.function("top")
+    task.hidden("numbers")(lambda rng: rng.normal(size=3))
+    task.mistake("It is empty.")(lambda x: x[:0].max())
+    exec("def top(x): return max(x, 0)", notebook)
+    verdict = check.forecast("top").verdict
+    assert verdict.hint == "It is empty."
+    assert "needs one true or false" in verdict.message
+
+
 def test_a_method_is_diagnosed_as_a_function_is(checked):
+    assert "first one `self`" in checked("Centre", CENTRE.replace("(self, X)", "(X)")).hint
+    assert "needs `self.`" in checked("Centre", CENTRE.replace("- self.mean", "- mean")).hint
     assert "`X.mean(axis=1)` works along" in checked("Centre", CENTRE.replace("=0", "=1")).hint
 
 

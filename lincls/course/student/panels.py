@@ -99,7 +99,7 @@ class CheckPanel(Displayed):
         details = _details(forecast)
         return box(
             forecast.colour,
-            row(f"{forecast.title}: {escape(verdict.message)}", forecast.points),
+            row(f"{forecast.title}: {display.with_code(verdict.message)}", forecast.points),
             details and display.preformatted(details),
             *(
                 f"<b>{display.with_code(text)}</b>"

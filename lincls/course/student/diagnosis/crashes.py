@@ -140,14 +140,14 @@ def _explained(trial: Trial, meanings: dict[str, tuple[str, str]]) -> Finding | 
         return None
     places = traceback.walk_tb(error.__traceback__)
     if not (own := [place for place in places if place[0].f_code.co_filename in trial.files]):
-        if meanings is PLAIN and isinstance(error, TypeError) and "argument" in str(error):
-            names = listed(map(trial.name_of, range(len(trial.failed[0].arguments))))
-            words = f"The check passes {names}. Keep the def line as it was handed out."
-            return Finding("argument", words) if trial.inquiry.question.use is None else None
-        return None
+        return _miscalled(trial, error) if meanings is PLAIN else None
     frame, line = own[-1][0], line_at(*own[-1])
     line = "a line" if line == "``" else line
     if meanings is VAGUE and type(error) is NameError:
+        if hasattr(frame.f_locals.get("self"), "__dict__") and error.name in vars(
+            frame.f_locals["self"]
+        ):
+            return Finding("name", f"In {line}, `{error.name}` needs `self.` before it.")
         known = [*frame.f_locals, *frame.f_globals]
         close = difflib.get_close_matches(str(error.name), known, n=1, cutoff=0.75)
         advice = f"Did you mean `{close[0]}`?" if close else "It is no argument and no variable."
@@ -157,6 +157,19 @@ def _explained(trial: Trial, meanings: dict[str, tuple[str, str]]) -> Finding | 
             shapes = _shapes(frame, line) if kind in ("shape", "axis", "index") else ""
             return Finding(kind, words.format(line) + shapes)
     return None
+
+
+def _miscalled(trial: Trial, error: BaseException) -> Finding | None:
+    """The error came before any line of the student's ran."""
+    if not isinstance(error, TypeError) or not re.search(
+        r"\(\) (takes|missing|got an)", str(error)
+    ):
+        return None
+    if trial.inquiry.question.use:
+        words = "A method does not take the arguments that it is given. Is its first one `self`?"
+        return Finding("argument", words)
+    names = listed(map(trial.name_of, range(len(trial.failed[0].arguments))))
+    return Finding("argument", f"The check passes {names}. Keep the def line as it was handed out.")
 
 
 def _shapes(frame: FrameType, line: str) -> str:

@@ -43,6 +43,8 @@ class Finding:
     text: str
 
     def added_to(self, verdict: Verdict) -> Verdict:
+        if verdict.hint:
+            return replace(verdict, message=f"{verdict.message} {self.text}")
         return replace(verdict, mistake=PREFIX + self.kind, hint=self.text)
 
 

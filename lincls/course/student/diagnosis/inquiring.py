@@ -12,10 +12,14 @@ TOLD = ("missing", "blank", "borrowed", "stopped")
 
 
 def inquiry_into(check: Check, verdict: Verdict, state: int) -> Inquiry | None:
-    """What to ask about wrong code, unless the author has named its mistake."""
-    if verdict.state != "wrong" or verdict.hint or not check.tells:
+    """What to ask about wrong code, unless the author has named its mistake.
+
+    An author's mistake that crashes is known only by the class of its error, which others share.
+    """
+    outcome = verdict.attempt.outcome if verdict.attempt else "value"
+    if verdict.state != "wrong" or outcome in TOLD or not check.tells:
         return None
-    if verdict.attempt and verdict.attempt.outcome in TOLD:
+    if verdict.hint and outcome != "error":
         return None
     if isinstance(check, Function):
         question = replace(check.question(check.calls), state=state)

@@ -172,6 +172,10 @@ def test_a_stopped_cell_is_left_out_and_what_needs_it_gets_no_verdict(page):
     assert page.ran() == ["answer:thirds"]
     page.desk.run(page.work, "own:mean")
     assert page.check("thirds").verdict.state == "right"
+    page.check("total")
+    for cell, fact in page.work["facts"].items():
+        fact["stopped"] = cell.startswith("given")
+    assert page.check("total").verdict.state == "right"
 
 
 @pytest.mark.parametrize(
@@ -190,6 +194,7 @@ def test_what_the_page_lacks_is_explained_and_is_not_called_wrong(page, code):
 
 def test_output_is_bounded_and_a_traceback_has_only_the_students_lines(page):
     assert page.output("print(1)\ndata") == "1\narray([1., 2., 3.])\n"
+    assert page.output("# Nothing yet.") == ""
     flood = page.output("for k in range(9999): print(k)")
     assert flood.endswith("not shown.\n")
     assert flood.count("\n") < output.MOST_LINES + 5

@@ -58,11 +58,15 @@ class Run:
     def play(self, plan: list[int], asked: set[int]) -> None:
         """A cell that has once been stopped is left out, unless it is `asked` for."""
         seed()
+        outlines = [self._planner.cells[k].outline for k in plan]
+        wanted = set().union(*(o.inputs | o.reads_later - o.settles for o in outlines))
         for k, cell in enumerate(self._planner.cells):
             fact = self._planner.fact(k)
+            # The student cannot mend a given cell, so it is tried again if its values are wanted.
+            is_due = k in asked or (cell.role == "given" and cell.outline.settles & wanted)
             if cell.role == "check":
                 self.history.checked(cell.task)
-            elif k in plan and fact and fact.stopped and k not in asked:
+            elif k in plan and fact and fact.stopped and not is_due:
                 self._leave_out(k, cell)
             elif k in plan and cell.role in ("given", "answer", "own"):
                 self._run_cell(k, cell, is_shown=cell.role != "given" or k in asked)
@@ -96,6 +100,7 @@ class Run:
         file, known = output.file_of(cell.id), planner.fact(number)
         linecache.cache[file] = len(code), None, code.splitlines(keepends=True), file
         self._tell({"running": cell.id, "key": planner.keys[number], "clear": is_shown})
+        self.value = None
         is_known = known is not None and not known.stopped
         watched = set() if is_known else planner.reach[number] - cell.outline.binds
         with self.active(cell.id if is_shown else None) as shown:

@@ -8,7 +8,7 @@ export class Cells {
   #editors = new Map();
   #trays = new Map();
 
-  /** `actions` has `check(task)`, `run(id)`, `edited()` and `runButton(id, words, act)`. */
+  /** `actions` has `check(task)`, `run(id)`, `edited(task)` and `runButton(id, words, act)`. */
   constructor(notebook, actions) {
     Object.assign(this, { notebook, actions });
   }
@@ -17,7 +17,7 @@ export class Cells {
     for (const { id, role, task } of this.notebook.set.cells) {
       if (role !== "answer" && role !== "written") continue;
       const editor = this.#edit(id, `Your answer to ${task}`, role === "answer", () =>
-        this.actions.check(task),
+        task ? this.actions.check(task) : this.actions.run(id),
       );
       holderOf(id).replaceChildren(editor.dom);
     }
@@ -75,7 +75,7 @@ export class Cells {
     const onedit = (source) => {
       this.notebook.write(id, source);
       holderOf(id).querySelector(".lc-output")?.classList.add("lc-old");
-      this.actions.edited();
+      this.actions.edited(this.notebook.places.get(id)?.task);
     };
     const editor = makeEditor({ source: this.notebook.source(id), label, isCode, onedit, onrun });
     this.#editors.set(id, editor);

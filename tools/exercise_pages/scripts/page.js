@@ -40,7 +40,8 @@ const actions = {
     bar.dom.ariaBusy = null;
   },
 
-  edited() {
+  edited(name) {
+    tasks.find((task) => task.name === name)?.markOld(true); // Python may be busy for long.
     isSaved = false;
     reviewSoon();
   },

@@ -2,7 +2,7 @@
 // in it, and hears of what another tab writes.
 
 export class Store {
-  /** Called with a key when another tab has changed it. */
+  /** Called when another tab has changed something. */
   onchange = () => {};
   /** Called when `isSafe` may have changed. */
   onsafety = () => {};
@@ -58,11 +58,13 @@ export class Store {
     } catch {
       this.#isRefused = true;
     }
-    for (const key of new Set([...stored.keys(), ...this.#values.keys()])) {
-      if (this.#unwritten.has(key) || stored.get(key) === this.#values.get(key)) continue;
+    const changed = [...new Set([...stored.keys(), ...this.#values.keys()])].filter(
+      (key) => !this.#unwritten.has(key) && stored.get(key) !== this.#values.get(key),
+    );
+    for (const key of changed) {
       if (stored.has(key)) this.#values.set(key, stored.get(key));
       else this.#values.delete(key);
-      this.onchange(key);
     }
+    if (changed.length) this.onchange();
   }
 }

@@ -16,14 +16,15 @@ export class Task {
     this.panel = element("div", { className: "lc-verdict", role: "status" });
     const reset = button("Reset", () => actions.reset(name), "lc-quiet");
     reset.title = "Back to the blank. Undo in the editor brings your answer back.";
-    const scratch = button("Scratch cell", () => actions.addScratch(`after ${id}`), "lc-quiet");
+    const scratch = button("Scratch", () => actions.addScratch(`after ${id}`), "lc-quiet");
+    scratch.ariaLabel = scratch.title = "Scratch cell, for trying things out";
     const buttons = element("div", { className: "lc-buttons" }, this.check, this.hint, scratch, reset);
     this.holder.append(buttons, this.note, this.panel);
   }
 
   show({ views, due }) {
     this.#views = views[this.name] ?? [];
-    this.#markOld(due.includes(this.name));
+    this.markOld(due.includes(this.name));
     this.#draw();
   }
 
@@ -33,7 +34,7 @@ export class Task {
     if (top > 0 && top < innerHeight) this.holder.scrollIntoView({ block: "nearest" });
   }
 
-  #markOld(isOld) {
+  markOld(isOld) {
     this.note.hidden = !isOld || !this.#views.length;
     this.panel.classList.toggle("lc-old", isOld);
   }

@@ -68,7 +68,8 @@
         results.push(best);
       }
     }
-    return results.sort((a, b) => a.page.isReference - b.page.isReference || b.score - a.score);
+    const shelf = ({ page }) => page.isExercises + 2 * page.isReference; // The text comes first.
+    return results.sort((a, b) => shelf(a) - shelf(b) || b.score - a.score);
   }
 
   /** Whole words and formulas around the first match. */

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from docutils import nodes
+from downloads import EXERCISES
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
@@ -85,6 +86,7 @@ def read_page(app: Sphinx, tree: nodes.document, page: str) -> None:
         "title": f"{number} {app.env.titles[page].astext()}".strip(),
         "isChapter": bool(number),
         "isReference": page.startswith(REFERENCE),
+        "isExercises": page.startswith(EXERCISES),
         "sections": sections,
     }
     _stored(app, page).parent.mkdir(parents=True, exist_ok=True)

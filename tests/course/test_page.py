@@ -13,6 +13,7 @@ from lincls.course.page import output, standing
 from lincls.course.page.desk import Desk
 from tools.exercise_pages import runtime
 from tools.exercise_pages.handouts import page_cells
+from tools.exercise_pages.markup import markdown_of
 from tools.exercise_pages.needs import Needs
 
 GIVEN = "data = np.array([1.0, 2, 3])"
@@ -269,6 +270,40 @@ def test_what_needs_more_than_numpy_is_found_through_names_and_functions():
     assert needs.read("def f():\n    return sg.train") == needs.read("w = f()") == ["lincls.sg"]
     assert needs.read("def g(sg):\n    return sg") == needs.read("w = 1\nv = w") == []
     assert needs.read("def h():\n    from scipy import special") == ["scipy"]
+
+
+def test_a_set_with_a_written_answer_and_with_tasks_that_need_the_package(tmp_path):
+    question, more = (
+        "Why?\n\n",
+        [
+            "from lincls import curves",
+            solution("area = curves.roc([1, -1], [1, 0]).auc"),
+            '### CHECK\ncheck.numbers("area")',
+            "def is_flat(x):\n    return None if curves.roc([1, -1], x).auc == 0.5 else 'No.'",
+            solution("flat = [0, 0]"),
+            '### CHECK\ncheck.condition("flat", test=is_flat)',
+            "MARKDOWN",
+            '### CHECK\ncheck.manual("why", points=1)',
+        ],
+    )
+    notebook = json.loads(notebook_bytes([*SUMS, *more]))
+    notebook["cells"][-2] = {"cell_type": "markdown", "source": question + solution("Because.")}
+    (master := tmp_path / "solutions/more.ipynb").parent.mkdir()
+    master.write_text(json.dumps(notebook))
+    (path := tmp_path / "exercises/more.ipynb").parent.mkdir()
+    path.write_text(text := student_notebook(Master(master)), "utf-8")
+
+    cells = {cell.id: cell for cell in page_cells(path)}
+    lacking = {c.task: (c.lacks, c.test_lacks) for c in cells.values() if c.task and c.lacks}
+    assert lacking == {"area": (["lincls.curves"], False), "flat": (["lincls.curves"], True)}
+    note = markdown_of(cells["check:area"], False, path.name)
+    assert "needs `lincls.curves`" in note
+    assert "<more.ipynb>" in note
+    page = Page(path)
+    assert page.check("flat").unjudged == "Needs the notebook"
+    assert page.check("why").verdict.state == "by hand"
+    loaded = page.load(text.replace("*Your answer here.*", "Mine.").encode())
+    assert (loaded["answers"]["written:why"], loaded["added"]) == ("Mine.", [])
 
 
 def test_three_tasks_in_four_work_in_the_page():

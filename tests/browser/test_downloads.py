@@ -27,7 +27,8 @@ def test_a_page_offers_its_notebooks_with_the_first_cell_and_the_wheel(name):
     if source.exists():
         expected.append([first_cell().source, *code_in(source)])
     if name in CHAPTER_PAGES:
-        expected.append(code_in(ROOT / "exercises" / source.name))
+        sets = {source.name, *re.findall(r"exercises/(part\w+\.ipynb)", source.read_text("utf-8"))}
+        expected += [code_in(ROOT / "exercises" / file) for file in sets]
     notebooks = offered(name, "ipynb")
     assert sorted(map(code_in, notebooks)) == sorted(expected)
     assert len({path.name for path in notebooks}) == len(notebooks)

@@ -1,6 +1,7 @@
 """What a reader does in a page of exercises. Python starts as seldom as the tests allow."""
 
 import json
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -85,6 +86,8 @@ def test_on_a_dark_phone_with_output_a_scratch_cell_and_a_drill(visit):
     sheet = Sheet(page := visit(NAME, PHONE, color_scheme="dark")).wait()
     expect(sheet.editor(VALUE)).to_have_attribute("autocorrect", "off")
     expect(sheet.check(VALUE, f"{VALUE} = {MARKUP!r}")).to_contain_text(MARKUP)
+    printing = RIGHT_FUNCTION.replace("return ", "print(") + ")"
+    expect(sheet.check(FUNCTION, printing)).to_contain_text(re.compile("print.*return"))
     sheet.check(FUNCTION, WRONG_FUNCTION)
     sheet.press(FUNCTION, "Scratch cell")
     deep = "def deep(): deep()\ndeep()"

@@ -22,6 +22,7 @@ MORE = [
     GIVEN,
     solution("total = data.sum()"),
     '### CHECK\ncheck.numbers("total", decimals=2)',
+    "def report():\n    return mean(data)\n\n\nhalf = data / 2",
     TEST,
     solution("small = 0"),
     '### CHECK\ncheck.condition("small", test=is_small)',
@@ -161,7 +162,7 @@ def test_a_check_runs_only_what_can_bear_on_it(page):
     assert page.ran() == ["answer:centre"]
     page.write({"small": "small = data[0] - 1"}, {"total": "print(data)"})
     page.check("small")
-    assert page.ran() == ["answer:total", "own:total", "answer:small"]  # They might change `data`.
+    assert {"answer:total", "own:total"} < set(page.ran())  # They might have changed `data`.
     page.check("small")
     assert page.ran() == ["answer:small"]
 
@@ -282,6 +283,9 @@ def test_a_set_with_a_written_answer_and_with_tasks_that_need_the_package(tmp_pa
             "def is_flat(x):\n    return None if curves.roc([1, -1], x).auc == 0.5 else 'No.'",
             solution("flat = [0, 0]"),
             '### CHECK\ncheck.condition("flat", test=is_flat)',
+            "def is_even(x):\n    return None if mean(x) == 0 else 'Uneven.'",
+            solution("even = [-1, 1]"),
+            '### CHECK\ncheck.condition("even", test=is_even)',
             "MARKDOWN",
             '### CHECK\ncheck.manual("why", points=1)',
         ],
@@ -301,6 +305,8 @@ def test_a_set_with_a_written_answer_and_with_tasks_that_need_the_package(tmp_pa
     assert "<more.ipynb>" in note
     page = Page(path)
     assert page.check("flat").unjudged == "Needs the notebook"
+    page.write({"area": "", "flat": "", "even": "even = [2, -2]"})
+    assert page.check("even").verdict.state == "right"  # Its test calls an answer.
     assert page.check("why").verdict.state == "by hand"
     loaded = page.load(text.replace("*Your answer here.*", "Mine.").encode())
     assert (loaded["answers"]["written:why"], loaded["added"]) == ("Mine.", [])

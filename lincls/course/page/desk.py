@@ -133,28 +133,23 @@ class Desk:
             return unjudged(check, UNCHECKED)
         return Forecast(check, Verdict("blank", ""), [f"{ELSEWHERE}."] * bool(cells[-1].lacks))
 
-    def _given(self, cell: Callable[[PageCell], bool]) -> Run | None:
-        """A run of the handout as far as the last such cell, unless that needs an answer."""
-        given = [c for c in self._handout if c.role != "answer"]
-        numbers = [k for k, c in enumerate(given) if cell(c)]
-        if not numbers:
-            return None
+    def _run_given(self, is_wanted: Callable[[PageCell], bool]) -> Run:
+        """A run of the handout without its answers, as far as the wanted cells need."""
+        given = [cell for cell in self._handout if cell.role != "answer"]
         planner = Planner(given, [], {})
-        plan = planner.for_cell(numbers[-1])
-        read = set().union(*(given[k].outline.reads | given[k].outline.reads_later for k in plan))
-        if read.intersection(self._set.names):
-            return None
+        plans = (planner.for_cell(k) for k, cell in enumerate(given) if is_wanted(cell))
         run = Run(planner, lambda _event: None, lambda _name: None)
-        run.play(plan, set())
+        run.play(sorted(set[int]().union(*plans)), set())
         return run
 
     def _authors_test(self, name: str) -> Any:
-        run = self._given(lambda cell: name in cell.outline.binds)
-        return run and run.history.test(name)
+        """None if it uses an answer, and so must be run among the student's cells."""
+        if Planner(self._handout, self._set.names, {}).needs_answers(name):
+            return None
+        return self._run_given(lambda cell: name in cell.outline.binds).history.test(name)
 
     def _given_drill(self, cell: str) -> Any:
-        run = self._given(lambda other: other.id == cell)
-        return run and run.value
+        return self._run_given(lambda other: other.id == cell).value
 
 
 def _allowing_for_the_page(forecast: Forecast, run: Run) -> Forecast:

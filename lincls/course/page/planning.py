@@ -42,15 +42,25 @@ class Planner:
         return self._closure({number}, number + 1)
 
     def for_task(self, check: Check) -> list[int]:
-        name = check.name
+        name, parts = check.name, [part.name for part in [check, *check.checkpoints]]
+        parts += [check.test] if check.test and self.needs_answers(check.test) else []
         own = {k for k, cell in enumerate(self.cells) if cell.task == name}
-        roots = own.union(*(self.binders(part.name) for part in [check, *check.checkpoints]))
+        roots = own.union(*map(self.binders, parts))
         # A function may be called with the variables as they are at the notebook's end.
         plan = self._closure(roots, len(self.cells) if check.form.is_function else max(roots) + 1)
         involved = {name}.union(*(self._outlines[k].binds for k in plan)).intersection(self._tasks)
         if any(len(self.binders(task)) > 1 for task in involved):
             return list(range(len(self.cells)))  # Any cell may tell which value was meant.
         return plan
+
+    def needs_answers(self, name: str) -> bool:
+        """Whether the given code behind a name reads the answer to a task."""
+        given = [cell.outline for cell in self.cells if cell.role == "given"]
+        names, known = {name}, set[str]()
+        while new := names - known:
+            known |= new
+            names = names.union(*(o.inputs | o.reads_later for o in given if o.binds & new))
+        return not names.isdisjoint(self._tasks)
 
     def binders(self, name: str) -> list[int]:
         return [k for k, outline in enumerate(self._outlines) if name in outline.binds]

@@ -252,7 +252,7 @@ def test_mending_the_broken_report_gives_its_answers(capsys):
     run = functools.partial(printed_after_mending, JUDGING, "broken_report", ["X_train", "y_train"])
     mends = [
         ("rng.permutation(1500)[1000:]", "np.setdiff1d(np.arange(1500), known)"),
-        ("positive[:, None] >= negative", "np.sign(positive[:, None] - negative) / 2 + 0.5"),
+        ("plus[:, None] >= minus", "np.sign(plus[:, None] - minus) / 2 + 0.5"),
         ("replace=False", "replace=True"),
     ]
     first, last = run(mends[:1], capsys), run(mends, capsys)

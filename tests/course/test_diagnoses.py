@@ -11,6 +11,7 @@ from notebooks import HEADER, write_notebook
 from benchmarks import diagnoses
 from lincls.course import Assignment
 from lincls.course.author.master import Master
+from lincls.course.errors import CourseError
 from lincls.course.notebooks import code_of
 from lincls.course.sandbox import confinement
 from lincls.course.sandbox.shell import Shell
@@ -340,3 +341,27 @@ def test_the_measure_counts_attempts_and_survives_an_endless_one(
     printed = capsys.readouterr().out
     assert "ddof=1" in printed
     assert "Of the 2 wrong ones, 50% get a diagnosis." in printed
+
+
+def test_slips_of_one_function_are_listed_alone_and_in_pairs():
+    check = Assignment("Sums", {"total": lambda x: x.sum()}, format=1)
+    task = check.function("total")
+    task.hidden("numbers")(lambda rng: rng.normal(size=3))
+
+    def attempt(x, slip):
+        return (-1 if "sign" in slip else 1) * (x.mean() if "mean" in slip else x.sum())
+
+    task.slips(attempt, sign="Turned.", mean="A mean.", together=[("sign", "mean")])
+    assert task.public().judge(asking(lambda x: x.mean())).hint == "A mean."
+    assert task.public().judge(asking(lambda x: -x.mean())).hint == "Turned. A mean."
+    with pytest.raises(CourseError, match="'axis' has no hint"):
+        task.slips(attempt, half="Halved.", together=[("half", "axis")])
+
+
+def test_a_mistake_may_be_given_for_one_entry():
+    task = Assignment("Pair", {"pair": (0.25, 7)}, format=1).numbers("pair")
+    task.mistake("Doubled.", 14, entry=1)
+    assert task.public().judge(asking([0.9, 14])).hint == "Doubled."
+    assert task.public().judge(asking([14, 7])).hint is None
+    with pytest.raises(CourseError, match="no entry 2"):
+        task.mistake("Beyond.", 1, entry=2)

@@ -1,7 +1,9 @@
 """The private half of a task, as its author writes it in a master notebook."""
 
+import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -67,6 +69,8 @@ class Task:
         self._surroundings = Surroundings(self._functions(), self.owner.namespace)
 
     def bound(self, function: Any) -> Any:
+        if isinstance(function, partial):
+            return partial(self.bound(function.func), *function.args, **function.keywords)
         return self._surroundings.bind(function) if self._surroundings else function
 
     @property
@@ -111,6 +115,21 @@ class CodeTask(Task):
             return wrong
 
         return add
+
+    def slips(
+        self, attempt: Function, /, together: Sequence[tuple[str, str]] = (), **hints: str
+    ) -> None:
+        """List ``attempt(*case, slip=name)`` as a mistake, for each slip that is given a hint.
+
+        With ``together=[("a b", "c")]`` the slips "a+c" and "b+c" are listed too, with both hints.
+        """
+        for firsts, seconds in together:
+            for pair in itertools.product(firsts.split(), seconds.split()):
+                if lacking := [slip for slip in pair if slip not in hints]:
+                    raise CourseError(f"{self.name}: the slip {lacking[0]!r} has no hint")
+                hints["+".join(pair)] = " ".join(hints[slip] for slip in pair)
+        for slip, hint in hints.items():
+            self.mistake(hint, id=slip)(partial(attempt, slip=slip))
 
 
 class ProjectTask(CodeTask):
@@ -203,8 +222,14 @@ class AnswerTask(ValueTask):
         super().__init__(*common)
         self.blank = kind(**self._common, **form)
 
-    def mistake(self, hint: str, answer: Any, id: str | None = None) -> None:
-        """A student who gives this wrong answer gets the `hint`."""
+    def mistake(
+        self, hint: str, answer: Any, id: str | None = None, *, entry: int | None = None
+    ) -> None:
+        """A student who gives this wrong answer, or has it as this `entry`, gets the `hint`."""
+        if entry is not None:
+            if not (np.ndim(self.solution) and entry in range(len(self.solution))):
+                raise CourseError(f"{self.name} has no entry {entry!r}; they are counted from 0")
+            answer = [*self.solution[:entry], answer, *self.solution[entry + 1 :]]
         self.mistakes[self._new_id(id, self.mistakes)] = Mistake(hint, kept(answer))
 
     def check(self, seed: int) -> Check:

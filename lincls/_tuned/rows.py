@@ -8,6 +8,8 @@ from lincls._tuned.compiling import inner_loop, prefetch, vector_loop
 
 #: How many steps before its turn a row is sent for.
 LOOK_AHEAD = 8
+#: How many of its entries at once. The processor follows a longer dense row by itself.
+DENSE_HEAD, SPARSE_HEAD = 128, 24
 
 Row = tuple[Any, Any, Any, Any]
 
@@ -22,7 +24,7 @@ class Rows(NamedTuple):
 
 
 @inner_loop
-def row_span(starts: Any, width: int, i: int) -> tuple[Any, Any]:
+def row_span(starts: Any, width: int, i: Any) -> tuple[Any, Any]:
     """Where row i begins and ends among the `values` of its `Rows`."""
     if starts is None:
         return np.uintp(i * width), np.uintp((i + 1) * width)
@@ -44,35 +46,52 @@ def column(columns: Any, begin: int, p: int) -> Any:
 
 @vector_loop
 def measure(
-    values: Any, columns: Any, begin: int, end: int, raw: np.ndarray
+    values: Any, columns: Any, begin: int, end: int, raw: Any, coming: Any = None, cut: Any = None
 ) -> tuple[float, float]:
-    """⟨raw, x⟩ and ‖x‖², in one pass over the row."""
+    """⟨w, x⟩ and ‖x‖², in one pass over the row.
+
+    For w see `weight`. `coming` is what `fetch_ahead` has left to be fetched on the way.
+    """
     if columns is not None:
-        return measure_sparse(values, columns, begin, end, raw)
+        return measure_sparse(values, columns, begin, end, raw, coming, cut)
     product = square = 0.0
     for p in range(begin, end):
         x = np.float64(values[p])
-        product, square = product + x * raw[p - begin], square + x * x
+        product, square = product + x * weight(raw, p - begin, cut), square + x * x
     return product, square
 
 
 @inner_loop
 def measure_sparse(
-    values: Any, columns: Any, p: Any, end: Any, raw: np.ndarray
+    values: Any, columns: Any, begin: Any, end: Any, raw: Any, coming: Any, cut: Any
 ) -> tuple[float, float]:
     """Scattered weights defeat vector registers, but two sums can still run side by side."""
     product = square = other_product = other_square = 0.0
-    one = np.uintp(1)
+    p, one = begin, np.uintp(1)
     if p == end:
         return product, square
     while p + one < end:
+        if coming is not None:
+            ahead = min(coming[0] + p - begin, coming[1])
+            prefetch(values, ahead)
+            prefetch(columns, ahead)
         x, other = np.float64(values[p]), np.float64(values[p + one])
-        product, square = product + x * raw[columns[p]], square + x * x
-        other_product += other * raw[columns[p + one]]
+        product, square = product + x * weight(raw, columns[p], cut), square + x * x
+        other_product += other * weight(raw, columns[p + one], cut)
         other_square += other * other
         p += one + one
     x = np.float64(values[end - one]) * (p < end)  # The odd entry, or zero.
-    return product + other_product + x * raw[columns[end - one]], square + other_square + x * x
+    product = product + other_product + x * weight(raw, columns[end - one], cut)
+    return product, square + other_square + x * x
+
+
+@inner_loop
+def weight(raw: np.ndarray, j: int, cut: Any) -> float:
+    """rawⱼ; or, given a `cut` of (scale, thresholds), scale·rawⱼ after soft thresholding."""
+    if cut is None:
+        return raw[j]
+    scale, thresholds = cut
+    return shrink(scale * raw[j], thresholds[0] if len(thresholds) == 1 else thresholds[j])
 
 
 @inner_loop
@@ -90,25 +109,10 @@ def shrink(value: float, threshold: float) -> float:
 
 
 @vector_loop
-def measure_shrunk(
-    values: Any, columns: Any, begin: int, end: int, raw: Any, scale: float, thresholds: Any
-) -> tuple[float, float]:
-    """⟨shrink(scale·raw), x⟩ and ‖x‖², with one threshold for all weights or one for each."""
-    product = square = 0.0
-    one_for_all, first = len(thresholds) == 1, thresholds[0]
-    for p in range(begin, end):
-        x, j = np.float64(values[p]), column(columns, begin, p)
-        weight = shrink(scale * raw[j], first if one_for_all else thresholds[j])
-        product, square = product + x * weight, square + x * x
-    return product, square
-
-
-@vector_loop
-def squared_norm(raw: np.ndarray, scale: float, thresholds: np.ndarray) -> float:
-    """‖shrink(scale·raw)‖²."""
-    total, one_for_all, first = 0.0, len(thresholds) == 1, thresholds[0]
+def squared_norm(raw: np.ndarray, cut: Any) -> float:
+    total = 0.0
     for j in range(len(raw)):
-        total += shrink(scale * raw[j], first if one_for_all else thresholds[j]) ** 2
+        total += weight(raw, j, cut) ** 2
     return total
 
 
@@ -120,37 +124,23 @@ def add_row(values: Any, columns: Any, begin: int, end: int, to: np.ndarray, fac
 
 @inner_loop
 def fetch_ahead(
-    values: Any,
-    columns: Any,
-    starts: Any,
-    raw: np.ndarray,
-    targets: np.ndarray,
-    picks: np.ndarray,
-    k: int,
-) -> None:
-    """Shuffled rows are scattered over memory; waiting for them would take most of the time."""
-    if k + 2 * LOOK_AHEAD >= len(picks) or len(values) < 50_000:  # So few stay in the cache.
-        return
-    begin, end = row_span(starts, len(raw), picks[k + LOOK_AHEAD])
-    prefetch(targets, picks[k + LOOK_AHEAD])
-    fetch_span(values, begin, end)
-    if columns is not None:
-        fetch_span(columns, begin, end)
-        prefetch(starts, picks[k + 2 * LOOK_AHEAD])
-        if len(raw) > 200_000:  # Then the weights do not fit in the cache either.
-            begin, end = row_span(starts, len(raw), picks[k + 2])
-            for p in range(begin, end):
-                prefetch(raw, columns[p])
+    values: Any, columns: Any, starts: Any, raw: Any, targets: Any, picks: Any, k: int
+) -> tuple[Any, Any]:
+    """Send for the head of a later row: waiting for shuffled rows would take most of the time.
 
-
-@inner_loop
-def fetch_span(array: Any, begin: int, end: int) -> None:
-    line = 16 if array.itemsize == 4 else 8  # Entries in 64 bytes. Dividing would be slow.
-    first = np.intp(begin)
-    last = min(np.intp(end) - 1, first + 15 * line)  # The processor follows longer rows itself.
-    while True:  # Four lines at a time, so that short rows all take the same branch.
-        for ahead in range(4):
-            prefetch(array, min(first + ahead * line, last))
-        first += 4 * line
-        if first - line >= last:
-            break
+    Return the span of its tail, for `measure`. All at once, it would hold up the weights' loads.
+    """
+    last = len(picks) - 1
+    i = np.uintp(picks[np.uintp(min(k + LOOK_AHEAD, last))])
+    begin, end = row_span(starts, len(raw), i)
+    prefetch(targets, i)
+    if columns is None:
+        for p in range(0, min(len(raw), DENSE_HEAD), 8):
+            prefetch(values, begin + np.uintp(p))
+        prefetch(values, end - np.uintp(1))
+    else:
+        prefetch(starts, picks[np.uintp(min(k + 2 * LOOK_AHEAD, last))])
+        for p in range(0, SPARSE_HEAD, 8):
+            prefetch(values, begin + np.uintp(p))
+            prefetch(columns, begin + np.uintp(p))
+    return begin + np.uintp(SPARSE_HEAD), end

@@ -9,32 +9,32 @@ import math
 from typing import Any
 
 from lincls._tuned.compiling import call, inner_loop
-from lincls._tuned.rows import fetch_ahead, row
+from lincls._tuned.rows import Rows, fetch_ahead, row
 from lincls.base.inputs import Floats
 from lincls.sg import automatic, weights
 from lincls.sg.weights import Weights
 
 
 @inner_loop
-def take_steps(objects: Any, plan: Any, loss: Any, w: Weights, scalars: Any) -> int:
+def take_steps(objects: Any, plan: Any, loss: Any, arrays: Any, scalars: Any) -> int:
     """Make the steps of the `plan`. Return how many were made before any overflow.
 
     An array is empty when unused: `costs` weighs the objects, `sizes` replaces the automatic step,
     `bands` skips an object whose margin is outside, and `trace` receives the last steps.
     """
-    rows, targets, costs = objects
+    rows, (targets, costs) = Rows(*objects[:4]), objects[4:]
     picks, sizes, bands, trace = plan
     value, derivative = loss
-    run = scalars[0]
+    w, run = Weights(*arrays), scalars[0]
 
     for k in range(len(picks)):
-        fetch_ahead(rows.values, rows.columns, rows.starts, w.unscaled, targets, picks, k)
+        coming = fetch_ahead(*rows[:3], w.unscaled, targets, picks, k)
         run.t += 1
 
         # Pick an object, and find its score f(x) and the slope of its loss there.
         i = picks[k]
         x, y, cost = row(rows, i), targets[i], costs[i] if len(costs) else 1.0
-        score, squared_length = weights.score(w, run, x)
+        score, squared_length = weights.score(w, run, x, coming)
         slope = cost * (y if run.uses_margin else 1.0) * evaluate(derivative, run, score, y)
 
         # Choose the step η.
@@ -42,7 +42,8 @@ def take_steps(objects: Any, plan: Any, loss: Any, w: Weights, scalars: Any) -> 
             step = intercept_step = sizes[k]
         else:
             step, intercept_step = automatic.steps(w, run, squared_length, slope)
-            slope = automatic.clipped(run, slope, step * squared_length, cost, abs(score) + abs(y))
+            if slope != 0:
+                slope = automatic.clipped(run, slope, squared_length, cost, abs(score) + abs(y))
         if not (math.isfinite(slope) and math.isfinite(score)):
             return k
         if len(bands) and not bands[k, 0] <= y * score <= bands[k, 1]:

@@ -24,18 +24,16 @@ class PairSample(Sample):
         require_both_classes(objects)
         vars(self).update(vars(objects), costs=UNUSED)  # Weights act through the chances.
         weights, self._is_uniform = objects.weights, not len(objects.costs)
-        self._classes = [np.flatnonzero(side * self.targets * weights > 0) for side in (1, -1)]
-        self._chances = [weights[rows] / weights[rows].sum() for rows in self._classes]
+        classes = [np.flatnonzero(side * self.targets * weights > 0) for side in (1, -1)]
+        #: The rows of each class, and the chance of each to be drawn.
+        self.sides = [(rows, weights[rows] / weights[rows].sum()) for rows in classes]
         self._probe = self.draw(rng, max(len(self), 10_000))
 
     def draw(self, rng: Any, count: int) -> Integers:
         """Random pairs (positive row, negative row), each object as often as its weight says."""
-        sides = zip(self._classes, self._chances, strict=True)
-        drawn = [rng.choice(rows, count, p=None if self._is_uniform else p) for rows, p in sides]
-        return np.column_stack(drawn)
-
-    def class_means(self, scores: Floats) -> list[float]:
-        return [scores[rows] @ p for rows, p in zip(self._classes, self._chances, strict=True)]
+        return np.column_stack(
+            [rng.choice(rows, count, p=None if self._is_uniform else p) for rows, p in self.sides]
+        )
 
     def features(self, picks: Integers) -> matrix.Matrix:
         return self.X[picks[:, 0]].astype(np.float64, copy=False) - self.X[picks[:, 1]]
@@ -53,8 +51,8 @@ class PairSample(Sample):
         return scores[self._probe[:, 0]] - scores[self._probe[:, 1]], np.ones(len(self._probe))
 
     def is_separated(self, loss: losses.Loss, model: LinearModel) -> bool:
-        scores = model.scores(self.X)
-        return scores[self._classes[0]].min() > scores[self._classes[1]].max()
+        positive, negative = (model.scores(self.X)[rows] for rows, _ in self.sides)
+        return positive.min() > negative.max()
 
 
 class PairTrainer(Trainer):
@@ -124,5 +122,6 @@ def train_pairs(
     if isinstance(trainer.init, starts.Correlation | starts.Subsample):
         raise ValueError(f"init={trainer.init!r} is a start for objects, not for pairs")
     pairs = trainer.sample(X, y, sample_weight)
-    fit = trainer.run_on_whole(pairs, epochs, max_steps, progress)
-    return replace(fit, intercept=-float(np.mean(pairs.class_means(fit.scores(pairs.X)))))
+    fit = trainer.guarded(trainer.run(pairs, epochs, max_steps, progress), pairs)
+    scores = fit.scores(pairs.X)
+    return replace(fit, intercept=-float(np.mean([scores[rows] @ p for rows, p in pairs.sides])))

@@ -10,11 +10,10 @@ import numpy as np
 
 from lincls.losses import Loss
 from lincls.model import LinearModel
-from lincls.regularizers import ElasticNet
 from lincls.sample import Sample
 
 
-@dataclass(frozen=True)
+@dataclass
 class Progress:
     """What a stopping rule, or a step that jumps, may ask after an epoch.
 
@@ -24,8 +23,6 @@ class Progress:
         The training objects.
     loss : Loss
         The loss.
-    regularizer : ElasticNet or None
-        The penalty.
     fit_intercept : bool
         Whether the run has an intercept.
     model : callable
@@ -34,6 +31,8 @@ class Progress:
         ``latest()`` is the model after the latest step.
     running_risk : callable
         ``running_risk()`` is the estimate Q, for a rule that `needs_running_risk`.
+    objective : callable
+        ``objective(model)`` is its weighted mean loss on the training objects, plus its penalty.
     checked : callable
         ``checked(X, y, sample_weight)`` makes a sample of other objects, such as held-out ones.
 
@@ -49,27 +48,12 @@ class Progress:
 
     sample: Sample
     loss: Loss
-    regularizer: ElasticNet | None
     fit_intercept: bool
     model: Callable[[], LinearModel]
     latest: Callable[[], LinearModel]
     running_risk: Callable[[], float]
+    objective: Callable[[LinearModel], float]
     checked: Callable[..., Sample]
-
-    def objective(self, model: LinearModel) -> float:
-        """The weighted mean loss of a model on the training objects, plus its penalty.
-
-        Parameters
-        ----------
-        model : LinearModel
-            Any model with the features of this run.
-
-        Returns
-        -------
-        float
-            What the run minimizes, at that model.
-        """
-        return self.sample.objective(self.loss, self.regularizer, model)
 
 
 @dataclass

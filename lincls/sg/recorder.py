@@ -41,13 +41,7 @@ class Recorder:
         self._objects.append(picks[recorded])
 
     def history(self) -> History:
-        trace = np.concatenate(self._traces)
-        return History(
-            t=np.concatenate(self._times),
-            weights=trace[:, WEIGHTS:],
-            intercepts=trace[:, INTERCEPT],
-            running_risk=trace[:, RISK],
-            objects=np.concatenate(self._objects or [np.empty(0, dtype=np.int64)]),
-            scores=trace[1:, SCORE],
-            steps=trace[1:, STEP],
-        )
+        t, trace = np.concatenate(self._times), np.concatenate(self._traces)
+        path = trace[:, WEIGHTS:], trace[:, INTERCEPT], trace[:, RISK]
+        objects = np.concatenate(self._objects or [t[:0]])
+        return History(t, *path, objects, trace[1:, SCORE], trace[1:, STEP])

@@ -29,6 +29,8 @@ class Step:
     array([1.  , 0.71, 0.58, 0.5 ])
     """
 
+    head_start: Any = None  # A number hands the choice to the kernel: see `Automatic`.
+
     def sizes(self, t: Integers, curvatures: Callable[[], Floats]) -> Floats:
         """Choose the coming steps.
 
@@ -74,9 +76,11 @@ class Automatic(Step):
 
     The gain μ falls as t^−¾, which meets the Robbins–Monro conditions. It is raised to
     ½(‖w‖²·mean‖x‖² / Σ𝓛′²)^¾ where that is more: long weights need long steps, as in the "distance
-    over gradients" of Ivgi, Hinder and Carmon (2023). With weight decay η is at most 1/(α₂(t + 1)).
-    The intercept's step is at most μ / min(n, 100). A step that would throw its own object's score
-    far past the boundary is cut short.
+    over gradients" of Ivgi, Hinder and Carmon (2023). Within an epoch it runs from up to twice this
+    down towards zero, so that the epoch ends with little noise; the sequential order goes without
+    that, so that chunks equal the whole. With weight decay η is at most 1/(α₂(t + 1)). The
+    intercept's step grows with the intercept, which is large if the features are not centred. A
+    step that would throw its own object's score far past the boundary is cut short.
 
     The result is never worse on the sample than both w = 0 and the start. If the last step leaves
     it so, it is projected to put the worst outliers on the boundary, and halved, until it is not.
@@ -234,6 +238,10 @@ class WithJumps(Step):
     step: Any = "auto"
     size: float = 1.0
     trials: int = 5
+
+    @property
+    def head_start(self) -> Any:
+        return resolve(self.step).head_start
 
     def sizes(self, t: Integers, curvatures: Callable[[], Floats]) -> Floats:
         return resolve(self.step).sizes(t, curvatures)

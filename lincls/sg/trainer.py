@@ -11,11 +11,10 @@ from numpy.typing import ArrayLike
 
 from lincls import losses
 from lincls.base import inputs, matrix
-from lincls.base.inputs import Floats, Integers
 from lincls.model import LinearModel, Names, require_same_columns
 from lincls.regularizers import ElasticNet
 from lincls.sample import UNUSED, Sample, checked_sample, joined_labels
-from lincls.sg import orders, plans, starts, steps, stopping
+from lincls.sg import automatic, kernel, orders, plans, starts, steps, stopping
 from lincls.sg.progress import Progress, RandomStream
 from lincls.sg.recorder import Recorder
 from lincls.sg.results import DivergenceError, Fit
@@ -96,10 +95,11 @@ class Trainer:
     pos_label: Any = None
     seed: Any = 0
 
+    state: Any = field(default=None, init=False, repr=False)
     _names: Names = field(default=None, init=False, repr=False)
-    #: The digest of the sample whose epoch is unfinished, and that of the only sample given.
-    _paused_on: Any = field(default=None, init=False, repr=False)
-    _only_sample: Any = field(default=None, init=False, repr=False)
+    #: Whether every call has had the same objects, and their digest while that matters.
+    _is_whole: bool = field(default=False, init=False, repr=False)
+    _digest: Any = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         self.loss, self.seed = losses.resolve(self.loss), inputs.seed(self.seed)
@@ -113,23 +113,15 @@ class Trainer:
             inputs.number(self.forgetting, "forgetting", high=1, above=True)
         if isinstance(self.init, starts.At) and self.init.intercept and not self.fit_intercept:
             raise ValueError("init has an intercept, but fit_intercept is False")
-        self.epochs, self._started = 0, False
-        self._epoch_began = 0, 0  # At which step, and on how many objects.
-        self._recorder: Recorder | None = None
-        self._labels: tuple[Any, Any] | None = None
-        self._mean_cost: float | None = None
+        self.epochs, self._epoch_began = 0, (0, 0)  # At which step, and on how many objects.
+        self._recorder: Any = None
+        self._labels: Any = None
+        self._mean_cost: Any = None
 
     @property
     def steps(self) -> int:
         """Steps made so far."""
         return self.state["t"]
-
-    @property
-    def _automatic(self) -> Any:
-        step = self.step
-        while isinstance(step, steps.WithJumps):
-            step = steps.resolve(step.step)
-        return step if isinstance(step, steps.Automatic) else None
 
     def train(
         self,
@@ -164,11 +156,16 @@ class Trainer:
             The model so far, with an account of all the calls.
         """
         sample = self.sample(X, y, sample_weight)
-        if not self._started or self._only_sample is not None:
-            is_only = self._only_sample in (None, sample.digest)
-            self._only_sample = sample.digest if is_only else None
-        run = self.run if self._only_sample is None else self.run_on_whole
-        return run(sample, epochs, max_steps, progress)
+        self._is_whole |= self.state is None
+        if self._digest and self._digest != sample.digest:  # No epoch to take up again.
+            self._is_whole, self._epoch_began = False, (self.steps, len(sample))
+        try:
+            self._digest = None
+            fit = self.run(sample, epochs, max_steps, progress)
+        finally:
+            if self.state and (self._is_whole or self.steps > self._epoch_began[0]):
+                self._digest = sample.digest
+        return self.guarded(fit, sample) if self._is_whole else fit
 
     def sample(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Sample:
         """Check the objects, by themselves and against the earlier ones.
@@ -177,7 +174,7 @@ class Trainer:
         """
         sample = checked_sample(X, y, self.loss, sample_weight, self.class_weight, self.pos_label)
         require_same_columns(self._names, sample.feature_names)
-        if self._started and sample.X.shape[1] != (width := len(self._first.weights)):
+        if self.state and sample.X.shape[1] != (width := len(self._first.weights)):
             raise ValueError(f"X has {sample.X.shape[1]} features, but the run began with {width}")
         self._labels = joined_labels(self._labels, sample.labels)
         self._names = self._names or sample.feature_names
@@ -187,44 +184,45 @@ class Trainer:
             sample.costs = sample.weights / self._mean_cost
         return sample
 
-    def run_on_whole(
-        self, sample: Sample, epochs: int | None, max_steps: int | None, progress: bool
-    ) -> Fit:
-        """`run`, where these are all the objects, so that the result can be judged by them.
-
-        :meta private:
-        """
-        epochs = (1000 if self._rules else 20) if epochs is None else epochs
-        fit = self.run(sample, epochs, max_steps, progress)
-        if not self._automatic or isinstance(self.order, orders.Skip):  # It ignores outliers.
-            return fit
-        safe = safeguarded(fit, self._first, sample, self.loss, self.regularizer)
-        return fit if safe is fit else replace(fit, weights=safe.weights, intercept=safe.intercept)
-
     def run(
-        self, sample: Sample, epochs: int, max_steps: int | None = None, progress: bool = False
+        self, sample: Sample, epochs: int | None, max_steps: int | None, progress: bool = False
     ) -> Fit:
-        """`train`, for objects that have been checked.
+        """`train`, for objects that have been checked, and with no last look at the result.
 
         :meta private:
         """
-        inputs.count(epochs, "epochs", 0)
+        usual = 1000 if self._rules else 20
+        epochs = inputs.count(usual if epochs is None else epochs, "epochs", 0)
         allowed = np.inf if max_steps is None else inputs.count(max_steps, "max_steps", 0)
-        if not self._started:
+        if self.state is None:
             self._start(sample, partial(self._rehearse, epochs=epochs, max_steps=max_steps))
         self.state.set_penalty(self.regularizer)
-        if self._automatic:
-            self.state.set_automatic_step(self._automatic.head_start)
-        is_other = self._paused_on is not None and self._paused_on != sample.digest
-        if is_other or self._epoch_began[1] != len(sample):  # No epoch to take up again.
+        if self.step.head_start is not None:
+            settings = automatic.settings(self.loss, sample.X.shape[1])
+            self.state.set(head_start=self.step.head_start, **settings)
+        if self._epoch_began[1] != len(sample):
             self._epoch_began = self.steps, len(sample)
-        try:
-            with _bar(min(allowed, epochs * len(sample))) if progress else nullcontext() as bar:
-                fit = self._fit(self._run_epochs(sample, epochs, self.steps + allowed, bar))
-        finally:
-            self._paused_on = sample.digest if self.steps > self._epoch_began[0] else None
-        self._require_sane(fit, sample)
+
+        with _bar(min(allowed, epochs * len(sample))) if progress else nullcontext() as bar:
+            fit = self._fit(self._run_epochs(sample, epochs, self.steps + allowed, bar))
+
+        if not np.isfinite(fit.weights.sum() + fit.intercept):
+            self._diverged("the weights overflowed")
+        if self.step.head_start is None and self.loss.can_diverge:  # Long before any overflow.
+            risk, first = sample.risk(self.loss, fit), sample.risk(self.loss, self._first)
+            at_zero = sample.risk_at_zero(self.loss)
+            if not risk <= ABSURD_GROWTH * max(first, at_zero, self.loss.bend):
+                self._diverged(f"the mean loss grew from {first:.3g} to {risk:.3g}")
         return fit
+
+    def guarded(self, fit: Fit, sample: Sample) -> Fit:
+        """The default step's result, judged by all the objects. `orders.Skip` means to ignore some.
+
+        :meta private:
+        """
+        if self.step.head_start is None or isinstance(self.order, orders.Skip):
+            return fit
+        return safeguarded(fit, self._first, sample, self.loss, self.regularizer)
 
     def generator(self, purpose: str) -> Any:
         """Random numbers that depend only on the seed, the epoch and the `purpose`.
@@ -234,33 +232,38 @@ class Trainer:
         return RandomStream(self.seed, self.epochs, purpose)
 
     def _start(self, sample: Sample, rehearse: starts.Rehearsal) -> None:
-        start = self._allowed(self.init.choose(sample, self.generator("start"), rehearse))
-        start = self._first = plans.checked_model(start, sample.X.shape[1])
+        """Step 1 of the book's algorithm: the first weights, and the first estimate Q."""
+        start = self.init.choose(sample, self.generator("start"), rehearse)
+        weights = np.asarray(start.weights, dtype=np.float64)
+        if weights.shape != sample.X.shape[1:]:
+            raise ValueError(
+                f"init has {weights.size} weights, but X has {sample.X.shape[1]} features; "
+                "give an intercept apart, as starts.At(weights, intercept)"
+            )
+        start = self._first = LinearModel(weights, start.intercept if self.fit_intercept else 0.0)
         average_from = 0 if self.average else np.inf
         if not isinstance(self.average, bool | np.bool_):
             average_from = inputs.count(self.average, "average", 0)
-        self.state = State(start, self.loss, self.fit_intercept, average_from)
+        self.state = State(start, average_from=average_from, fit_intercept=self.fit_intercept)
+        self.state.set(uses_margin=not isinstance(self.loss, losses.TargetLoss))
         if self.forgetting or self.history or any(r.needs_running_risk for r in self._rules):
             forgetting = self.forgetting or 1 / len(sample)
             self.state.set(risk=sample.risk(self.loss, start), forgetting=forgetting)
         if self.history:
             self._recorder = Recorder(start, self.state["risk"], self.history != "epochs")
-        self._started = True
 
     def _rehearse(
         self, sample: Sample, start: LinearModel, epochs: int, max_steps: int | None, **changes: Any
     ) -> tuple[Fit, float]:
-        trial = replace(self, init=self._allowed(start), history=False, **changes)
-        fit = trial.run(sample, epochs, max_steps)
+        init = start if self.fit_intercept else start.weights
+        fit = replace(self, init=init, history=False, **changes).run(sample, epochs, max_steps)
         return fit, sample.objective(self.loss, self.regularizer, fit)
 
-    def _allowed(self, model: LinearModel) -> LinearModel:
-        return model if self.fit_intercept else LinearModel(model.weights, 0.0)
-
     def _run_epochs(self, sample: Sample, epochs: int, last_step: float, bar: Any) -> str:
-        state = self.state
-        questions = state.model, state.current, lambda: state["risk"], self.sample
-        progress = Progress(sample, self.loss, self.regularizer, self.fit_intercept, *questions)
+        """Step 5: go on until a rule or a limit says to stop, and say which."""
+        state, objective = self.state, partial(sample.objective, self.loss, self.regularizer)
+        questions = state.model, state.latest, lambda: state["risk"], objective, self.sample
+        progress = Progress(sample, self.loss, self.fit_intercept, *questions)
         for _ in range(epochs):
             if not self._run_epoch(sample, last_step, bar):
                 return "step limit"
@@ -275,11 +278,17 @@ class Trainer:
     def _run_epoch(self, sample: Sample, last_step: float, bar: Any) -> bool:
         """Go through the present epoch in blocks, so that Ctrl-C works. True if it is finished."""
         picks = self._picks(sample)
-        bands = self._bands(len(picks))
+        bands = self.order.bands(len(picks), self.generator("bands"))
+        if bands is not None and isinstance(self.loss, losses.TargetLoss):
+            raise ValueError(f"{self.order!r} goes by margins, which {self.loss!r} does not use")
+        bands = NO_TABLE if bands is None else plans.checked_bands(bands, len(picks))
+
         work = len(sample.rows.values) // len(sample.targets) + len(self.state.weights.l1) + 20
         length = max(1, matrix.BLOCK_VALUES // (work + sample.X.shape[1] * (self.history is True)))
         began = self._epoch_began[0]
         end = int(min(len(picks), last_step - began))
+        is_stream = isinstance(self.order, orders.Sequential)  # Its chunks must equal the whole.
+        self.state.set(epoch_end=began + len(picks), epoch_length=0 if is_stream else len(picks))
         for first in range(self.steps - began, end, length):
             block = slice(first, min(first + length, end))
             self._run_block(sample, picks[block], bands[block], block.stop == len(picks))
@@ -287,33 +296,28 @@ class Trainer:
                 bar.update(block.stop - first)
         return end == len(picks)
 
-    def _run_block(self, sample: Sample, picks: Integers, bands: Floats, ends_epoch: bool) -> None:
-        t, recorder = self.steps, self._recorder
-        sizes = UNUSED if self._automatic else self._sizes(sample, picks, t)
+    def _picks(self, sample: Sample) -> Any:
+        places = self.order.arrange(sample, self.generator("order"))
+        return sample.objects(plans.checked_picks(places, len(sample)))
+
+    def _run_block(self, sample: Sample, picks: Any, bands: Any, ends_epoch: bool) -> None:
+        t, state, recorder, sizes = self.steps, self.state, self._recorder, UNUSED
+        if self.step.head_start is None:
+            times = np.arange(t + 1, t + 1 + len(picks))
+            curvatures = partial(sample.curvatures, picks, self.loss, self.fit_intercept)
+            sizes = plans.checked_sizes(self.step.sizes(times, curvatures), times, state.weights.l2)
         trace = recorder.blank_trace(len(picks), ends_epoch) if recorder else NO_TABLE
-        objects, rows = sample.for_kernel(picks)
-        made = self.state.take_steps(objects, (rows, sizes, bands, trace))
+        (rows, *labels), places = sample.for_kernel(picks)
+        value = self.loss.compiled_value.address if state["forgetting"] else 0
+        formulas, plan = (
+            (value, self.loss.compiled_derivative.address),
+            (places, sizes, bands, trace),
+        )
+        made = kernel.take_steps((*rows, *labels), plan, formulas, (*state.weights,), state.scalars)
         if recorder:
             recorder.keep(trace, picks, made, t)
         if made < len(picks):
             self._diverged("the score or the slope of the loss is no longer finite")
-
-    def _picks(self, sample: Sample) -> Integers:
-        places = self.order.arrange(sample, self.generator("order"))
-        return sample.objects(plans.checked_picks(places, len(sample)))
-
-    def _bands(self, length: int) -> Floats:
-        bands = self.order.bands(length, self.generator("bands"))
-        if bands is None:
-            return NO_TABLE
-        if isinstance(self.loss, losses.TargetLoss):
-            raise ValueError(f"{self.order!r} goes by margins, which {self.loss!r} does not use")
-        return plans.checked_bands(bands, length)
-
-    def _sizes(self, sample: Sample, picks: Integers, t: int) -> Floats:
-        times = np.arange(t + 1, t + 1 + len(picks))
-        curvatures = partial(sample.curvatures, picks, self.loss, self.fit_intercept)
-        return plans.checked_sizes(self.step.sizes(times, curvatures), times, self.state.weights.l2)
 
     def _fit(self, stopped: str) -> Fit:
         model = self.state.model()
@@ -321,23 +325,13 @@ class Trainer:
             model = rule.choose(model)
         account = self.epochs, self.steps, self.state["corrections"], stopped
         risk = self.state["risk"] if self.state["forgetting"] else None
-        records = risk, self._recorder.history() if self._recorder else None, self._labels
+        records = risk, self._recorder and self._recorder.history(), self._labels
         return Fit(model.weights, model.intercept, *account, *records, feature_names=self._names)
-
-    def _require_sane(self, fit: Fit, sample: Sample) -> None:
-        """A run can be far gone long before anything overflows."""
-        if not np.isfinite(fit.weights.sum() + fit.intercept):
-            self._diverged("the weights overflowed")
-        if self.loss.can_diverge and not self._automatic:
-            risk, first = sample.risk(self.loss, fit), sample.risk(self.loss, self._first)
-            at_zero = sample.risk_at_zero(self.loss)
-            if not risk <= ABSURD_GROWTH * max(first, at_zero, self.loss.bend):
-                self._diverged(f"the mean loss grew from {first:.3g} to {risk:.3g}")
 
     @np.errstate(all="ignore")
     def _diverged(self, symptom: str) -> NoReturn:
         cure = "Take a smaller step, or leave step= out for one that suits the data"
-        if self._automatic:
+        if self.step.head_start is not None:
             cure = f"Check that {self.loss!r} has a minimum and a finite slope at every margin"
         error = DivergenceError(
             f"SG diverged by step {self.steps} with step={self.step!r}: {symptom}. {cure}; "

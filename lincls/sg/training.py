@@ -105,4 +105,4 @@ def train(
     sample = trainer.sample(X, y, sample_weight)
     if fit_intercept:
         require_both_classes(sample)
-    return trainer.run_on_whole(sample, epochs, max_steps, progress)
+    return trainer.guarded(trainer.run(sample, epochs, max_steps, progress), sample)

@@ -13,8 +13,11 @@ Xiao (2010); it holds a useless weight at exactly zero. `run` is the record of `
 from typing import Any, NamedTuple
 
 from lincls._tuned.compiling import inner_loop
-from lincls._tuned.rows import Row, add_row, measure, measure_shrunk, shrink
+from lincls._tuned.rows import Row, add_row, measure, weight
 from lincls.base.inputs import Floats
+
+#: What a run keeps for these functions, besides the arrays.
+SCALARS = "scale", "scale_sum", "intercept_sum", "average_from"
 
 
 class Weights(NamedTuple):
@@ -29,12 +32,12 @@ class Weights(NamedTuple):
 
 
 @inner_loop
-def score(w: Weights, run: Any, x: Row) -> tuple[float, float]:
+def score(w: Weights, run: Any, x: Row, coming: Any) -> tuple[float, float]:
     """f(x) = ⟨w, x⟩ + intercept, and ‖x‖²."""
     if run.has_l1:
-        product, squared_length = measure_shrunk(*x, w.unscaled, run.scale, w.threshold)
+        product, squared_length = measure(*x, w.unscaled, coming, (run.scale, w.threshold))
         return product + run.intercept, squared_length
-    product, squared_length = measure(*x, w.unscaled)
+    product, squared_length = measure(*x, w.unscaled, coming)
     return run.scale * product + run.intercept, squared_length
 
 
@@ -53,14 +56,19 @@ def penalize(w: Weights, run: Any, step: float) -> None:
     if run.has_l1:
         for j in range(len(w.l1)):
             w.threshold[j] = w.threshold[j] * decay(step, w.l2[j]) + step * w.l1[j]
-    one_for_all = len(w.l2) == 1
-    if one_for_all:
+    if len(w.l2) == 1:
         run.scale *= decay(step, w.l2[0])
-    if run.scale < 1e-6 or not one_for_all:  # Use up the scale before digits are lost.
-        for j in range(len(w.unscaled)):
-            w.unscaled_sum[j] += run.scale_sum * w.unscaled[j]
-            w.unscaled[j] *= run.scale if one_for_all else decay(step, w.l2[j])
-        run.scale, run.scale_sum = 1.0, 0.0
+    if run.scale < 1e-6 or len(w.l2) > 1:  # Before digits are lost.
+        use_up_scale(w, run, step)
+
+
+@inner_loop
+def use_up_scale(w: Weights, run: Any, step: float) -> None:
+    """Make the scale 1. Weights with an α₂ of their own, which it cannot stand for, decay now."""
+    for j in range(len(w.unscaled)):
+        w.unscaled_sum[j] += run.scale_sum * w.unscaled[j]
+        w.unscaled[j] *= decay(step, w.l2[j]) if len(w.l2) > 1 else run.scale
+    run.scale, run.scale_sum = 1.0, 0.0
 
 
 @inner_loop
@@ -79,4 +87,4 @@ def add_to_average(w: Weights, run: Any) -> None:
 @inner_loop
 def write(weights: Floats, unscaled: Floats, scale: float, threshold: Floats) -> None:
     for j in range(len(unscaled)):
-        weights[j] = shrink(scale * unscaled[j], threshold[j if len(threshold) > 1 else 0])
+        weights[j] = weight(unscaled, j, (scale, threshold))

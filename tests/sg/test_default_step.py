@@ -92,6 +92,32 @@ def test_the_objective_is_no_higher_than_scikit_learns(name):
         assert objectives[0] <= objectives[1]
 
 
+@pytest.mark.parametrize(
+    ("loss", "theirs", "penalty"), [("hinge", "hinge", L1), ("logistic", "log_loss", L2)]
+)
+def test_one_epoch_on_features_that_are_not_centred(loss, theirs, penalty):
+    X, y = datasets.breast_cancer()
+    X, objectives = (X - X.min(axis=0)) / np.ptp(X, axis=0), []
+    for seed in range(20):
+        ours = sg.train(X, y, loss, penalty(1e-4), epochs=1, seed=seed)
+        peer = SGDClassifier(theirs, penalty=penalty.__name__.lower(), max_iter=1, tol=None)
+        peer.set_params(random_state=seed).fit(X, y)
+        for model, weights in ((ours, ours.weights), (peer, peer.coef_[0])):
+            risk = losses.BY_NAME[loss](y * model.decision_function(X)).mean()
+            objectives.append(risk + penalty(1e-4)(weights))
+    assert np.mean(objectives[::2]) <= np.mean(objectives[1::2])
+
+
+def test_a_shuffled_epoch_ends_with_short_steps_and_a_stream_does_not():
+    X, y = noisy_sample(length=1000)
+    shuffled, stream = (
+        sg.train(X, y, order=order, epochs=3, history=True).history.steps.reshape(3, -1)
+        for order in ("shuffled", "sequential")
+    )
+    assert shuffled[2, 0] > 3 * shuffled[1, -1]
+    assert stream[2, 0] == pytest.approx(stream[1, -1], rel=0.1)
+
+
 @pytest.mark.parametrize("wrap", [steps.WithJumps, lambda s: steps.WithJumps(steps.WithJumps(s))])
 def test_jumps_keep_the_head_start(wrap):
     X, y = noisy_sample()

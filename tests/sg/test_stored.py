@@ -2,6 +2,8 @@
 
 import gzip
 import pickle
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 from samples import parameters
 
 from lincls import sg
+from lincls.model import LinearModel
 
 FILE = Path(__file__).parents[1] / "stored/training_0.2.0.pickle.gz"
 STORED = pickle.loads(gzip.decompress(FILE.read_bytes()))
@@ -32,7 +35,13 @@ def test_a_trainer_goes_on_from_the_middle_of_its_epoch(name):
     if so_far:
         assert_same(trainer.train(X, y, epochs=0), so_far, stopped=False)
     fit = pickle.loads(pickle.dumps(trainer)).train(X, y, epochs=6)
-    assert_same(fit, later)
+    if trainer.step.head_start is None:
+        assert_same(fit, later)
+    else:  # The default step is another now, so the path differs. It must lead as low.
+        assert (fit.epochs, fit.steps) == later["counts"][:2]
+        sample, old = trainer.sample(X, y), LinearModel(*np.split(later["parameters"], [3]))
+        objective = partial(sample.objective, trainer.loss, trainer.regularizer)
+        assert objective(fit) < 1.1 * objective(replace(old, intercept=old.intercept.item()))
 
 
 @pytest.mark.parametrize("name", STORED["fits"])
@@ -57,4 +66,8 @@ def test_a_classifier_goes_on_with_partial_fit(name):
     stored, scores, later = STORED["classifiers"][name]
     classifier = pickle.loads(stored)
     np.testing.assert_allclose(classifier.decision_function(X), scores)
-    np.testing.assert_allclose(classifier.partial_fit(X, STORED["words"]).coef_, later, atol=1e-6)
+    trainer = classifier._stream.trainers[0]
+    steps = trainer.steps
+    coef = classifier.partial_fit(X, STORED["words"]).coef_
+    assert trainer.steps == steps + len(X)
+    assert np.linalg.norm(coef - later) < 0.25 * np.linalg.norm(later)  # The step is another now.

@@ -255,6 +255,16 @@ def cross_entropy(W, X, y, alpha):
     return value, gradient
 
 
+@wrong(16, "train", 1 / 2)
+def evening_the_batches_out(X, y, K, alpha, eta, B, epochs):
+    W = np.zeros((K, X.shape[1]))
+    for rows in np.array_split(np.arange(len(y)), -(-len(y) // B)) * epochs:
+        shifted = np.exp(X[rows] @ W.T)
+        surplus = shifted / shifted.sum(axis=1, keepdims=True) - np.eye(K)[y[rows]]
+        W = W - eta * (surplus.T @ X[rows] / len(rows) + alpha * W)
+    return W
+
+
 @right(16, "train")
 def train_by_batches(X, y, K, alpha, eta, B, epochs):
     W = np.zeros((K, X.shape[1]))

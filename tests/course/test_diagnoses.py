@@ -120,6 +120,10 @@ WRONG = [
     ("loss", "M *= -1\nreturn np.logaddexp(0, M)", "aliasing", "`M *= -1` changes the caller's"),
     ("loss", "return np.random.rand(4)", "state", "different results"),
     ("gradient", "return -((y * (X @ w) < 1) * y) @ X / len(y)", "ties", "must hold then too"),
+    ("loss", "return np.log2(1 + np.exp(-M))", "factor", "only some of the failures"),
+    ("loss", "return np.logaddexp(1e-3, -M)", "rounding", "0.001 in `np.logaddexp(1e-3, -M)`"),
+    ("loss", "return np.logaddexp(0, -np.random.default_rng(0).permutation(M))", "order", "order"),
+    ("gradient", "return -((y * (X @ w) <= 1) * y) @ X / (len(y) - 1)", "offset", "`1` does not"),
     ("gradient", ACTIVE + "return -a @ X", "factor", "a sum stands where a mean"),
     ("gradient", ACTIVE + "return -np.mean(a * X, axis=0)", "shape", "[:, None]"),
     ("gradient", ACTIVE + "return -np.mean(a[:, None] * X, axis=1)", "axis", "wrong axis"),
@@ -155,7 +159,7 @@ def test_a_recurring_mistake_is_named(checked, name, body, kind, words):
     assert kind in TITLES
 
 
-def test_a_crash_is_explained_beside_an_authors_mistake_with_the_same_class_of_error():
+def test_an_authors_mistake_that_crashes_is_known_by_more_than_the_class_of_its_error():
     notebook = {"__name__": "__main__"}
     exec("def top(x): return x.max()", notebook)
     check = Assignment("Tops", notebook, format=1)
@@ -164,8 +168,24 @@ def test_a_crash_is_explained_beside_an_authors_mistake_with_the_same_class_of_e
     task.mistake("It is empty.")(lambda x: x[:0].max())
     exec("def top(x): return max(x, 0)", notebook)
     verdict = check.forecast("top").verdict
+    assert "needs one true or false" in verdict.hint
+    exec("def top(x): return x[x > 99].max()", notebook)
+    verdict = check.forecast("top").verdict
     assert verdict.hint == "It is empty."
-    assert "needs one true or false" in verdict.message
+    assert "the least or greatest of nothing" in verdict.message
+
+
+def test_the_search_for_a_repair_leaves_the_notebook_as_it_was(checked):
+    # With += for its second =, this would write into `offset`.
+    body = "z = offset\nz = np.cos(M) + np.random.rand() * 0\nreturn z"
+    checked("loss", f"offset = np.ones(4)\nnp.random.seed(0)\n{answer('loss', body)}")
+    then = "assert (offset == 1).all()\ndrawn = np.random.rand()\nnp.random.seed(0)\n"
+    checked("loss", then + "assert drawn == np.random.rand(41)[-1]")  # After two checks.
+
+
+def test_the_line_that_changes_an_argument_is_blamed_and_not_a_helper_that_it_calls(checked):
+    cell = "def twice(a):\n    return 2 * a\n" + answer("loss", "M -= twice(M)\nreturn M")
+    assert checked("loss", cell).hint.startswith("`M -= twice(M)` changes")
 
 
 def test_a_method_is_diagnosed_as_a_function_is(checked):
@@ -310,6 +330,9 @@ class TestAnAuthorsMistake:
         ([0.88, 0.123, 7], "The AUC is rounded too much"),
         ([0.876, 0.122, 41], "last decimal"),
         ([0.876, 0.123, 42], "The count is off by one."),
+        ([0.7, 0.122, 41], None),
+        ([0.7, 0.246, 7], None),
+        ([0.876, 0.246, 41], "The error is twice"),
         ([0.5, 0.3, 7], "Ties."),
         ([0.61, 0.3, 7], None),
         ([0, float("nan"), float("inf")], None),

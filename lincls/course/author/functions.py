@@ -138,10 +138,11 @@ class FunctionTask(CodeTask):
         question = check.question(check.calls)
         tried = {id: question.put_to(self.bound(m.answer)) for id, m in self.mistakes.items()}
         places = _telling(check, list(tried.values())) if is_brief else range(len(check.calls))
-        known = {
-            id: (self.mistakes[id].hint, [(k, _without_source(attempts[k])) for k in places])
-            for id, attempts in tried.items()
-        }
+        known = {}
+        for id, attempts in tried.items():
+            only_crashes = all(attempts[k].error for k in check.failures(attempts))
+            signs = [(k, _sign(attempts[k], only_crashes)) for k in places]
+            known[id] = self.mistakes[id].hint, signs
         return replace(check, mistakes=known)
 
 
@@ -156,6 +157,7 @@ def _telling(check: code_checks.Function, mistakes: list[list[Attempt]]) -> list
     return sorted(places)
 
 
-def _without_source(attempt: Attempt) -> dict[str, Any]:
+def _sign(attempt: Attempt, only_crashes: bool) -> dict[str, Any]:
     """An error's text quotes the line that raised it, which may be part of the solution."""
-    return {"outcome": attempt.outcome, "value": attempt.value, "error": attempt.error}
+    sign = {"outcome": attempt.outcome, "value": attempt.value, "error": attempt.error}
+    return sign | {"fingerprint": attempt.fingerprint} if only_crashes and attempt.error else sign

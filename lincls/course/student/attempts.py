@@ -4,7 +4,9 @@ The self-check does this in the student's kernel, and the grader in a confined p
 """
 
 import io
+import re
 import traceback
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
@@ -44,6 +46,13 @@ class Attempt:
         if self.value == other.value:
             return True
         return values.same(values.decode(self.value), values.decode(other.value), tolerance)
+
+    @property
+    def fingerprint(self) -> int:
+        """Tells apart errors of one class, by the sizes that they name. It gives no text away."""
+        is_catch_all = self.error in ("ValueError", "TypeError")
+        opening = re.findall("[a-z]+", self.detail)[: 2 * is_catch_all]
+        return zlib.crc32(repr([opening, sorted({*re.findall(r"\b\d+\b", self.detail)})]).encode())
 
     def describe_error(self) -> str:
         detail = f": {self.detail}" if self.detail else ""

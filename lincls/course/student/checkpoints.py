@@ -28,13 +28,17 @@ def with_checkpoints(check: Check, verdict: Verdict, ask: Ask, invites: bool = T
             advice = f"The first checkpoint that is off is {point.name}, {point.words}."
             advice += f" {found.message}" * (found.message != "Not right.")
             # The fault is already here, so this says more than a slip seen in the answer.
-            if found.hint and (not verdict.hint or title_of(verdict.mistake)):
+            if title_of(verdict.mistake):
+                verdict = replace(verdict, hint=None, mistake=None)
+            if found.hint and not verdict.hint:
                 id = found.mistake if title_of(found.mistake) else f"{point.name}/{found.mistake}"
                 verdict = replace(verdict, hint=found.hint, mistake=id)
             break
     else:
         if verdict.state == "blank":
             advice = "The checkpoints that you gave are right." * bool(passed)
+        elif verdict.hint and not title_of(verdict.mistake):
+            advice = ""  # The fault is named, and may be one that the checkpoints do not show.
         elif passed:
             advice = f"You are right as far as {passed[-1].name}, so the fault comes after it."
         else:

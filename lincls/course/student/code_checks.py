@@ -80,8 +80,7 @@ class Function(CodeCheck):
         share = 1 - len(lost.keys() - {None}) / len(self.kinds)
         verdict = Verdict("wrong", " ".join(reasons).strip(), share, details, attempt=attempt)
         verdict = self._recognized(
-            verdict,
-            lambda signs: all(Attempt(**a).matches(attempts[k], self.tolerance) for k, a in signs),
+            verdict, lambda signs: all(self._shows(sign, attempts[k]) for k, sign in signs)
         )
         if verdict.hint or not self.mistakes:
             return verdict
@@ -93,6 +92,11 @@ class Function(CodeCheck):
         if not likeness[closest]:
             return verdict
         return replace(verdict, mistake=closest, hint=self.mistakes[closest][0])
+
+    def _shows(self, sign: dict[str, Any], attempt: Attempt) -> bool:
+        known = Attempt(sign["outcome"], sign["value"], error=sign["error"])
+        is_same_error = sign.get("fingerprint") in (None, attempt.fingerprint)
+        return is_same_error and known.matches(attempt, self.tolerance)
 
     def failures(self, attempts: list[Attempt]) -> list[int]:
         """The numbers of the calls that went wrong."""

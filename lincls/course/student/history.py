@@ -106,8 +106,12 @@ class History:
         name = inquiry.question.name
         if (answer := self._answer(name)) is None:
             return None
+        others = [task for task in self.forms if task != name]
         with showing(self._states(name)[inquiry.question.state], self.namespace):
-            return diagnose(answer.value, inquiry, [task for task in self.forms if task != name])
+            # Changed code may write into any data that it reads, so it is given copies.
+            copies = Surroundings([answer.value], self.namespace).values
+            with showing(copies, self.namespace):
+                return diagnose(answer.value, inquiry, others)
 
     def test(self, name: str) -> Any:
         """The author's test, with the data that it had when its cell ran; None before that."""

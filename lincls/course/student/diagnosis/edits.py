@@ -117,6 +117,11 @@ SUPERFLUOUS = {
     "mean": ("shape", "{} averages entries that are needed one by one."),
     "reshape": ("shape", "{} makes a shape that NumPy then pairs wrongly with another."),
 }
+TOO_FEW = {
+    "range": "{} ends too soon: some cases need more rounds.",
+    "linspace": "The grid {} steps over the place that is sought. Can the data tell where to look?",
+}
+SHUFFLES = "{} shuffles, but the task needs the order as it is given."
 #: For a call by its name: a keyword, its value, and what is wrong without them and with them.
 DDOF = (
     "ddof",
@@ -173,6 +178,20 @@ def specific_edits(source: Source) -> Iterator[Edit]:
             yield from family(node, source)
 
 
+def refining_edits(source: Source) -> Iterator[Edit]:
+    """The method is right, but carried out too coarsely."""
+    for node in source.nodes:
+        match node:
+            case ast.Constant(float(small)) if 0 < small <= 0.01:
+                words = f"The {small:g} in {{}} is too coarse for the precision that is asked for."
+                for finer in (1e-12, small * 1e-6):
+                    new = altered(node, value=finer)
+                    yield edit("rounding", words, node, new, source.parent[node])
+            case ast.Call(_, [*_, ast.Constant(int(count)) as last]) if 5 <= count <= 10_000:
+                if words := TOO_FEW.get(called(node)):
+                    yield edit("rounding", words, last, altered(last, value=20 * count), node)
+
+
 def _of_globals(node: ast.AST, source: Source) -> Iterator[Edit]:
     if isinstance(node, ast.Name) and source.is_global_data(node.id):
         for name in source.variables:
@@ -191,8 +210,11 @@ def _of_comparisons(node: ast.AST, source: Source) -> Iterator[Edit]:
 
 def _of_operators(node: ast.AST, source: Source) -> Iterator[Edit]:
     if isinstance(node, ast.BinOp | ast.AugAssign | ast.BoolOp):
+        # x / 1 is only a way to drop the 1, which has words of its own.
+        has_one = any(getattr(part, "value", None) == 1 for part in ast.iter_child_nodes(node))
         for other, (kind, words) in OPERATORS.get(type(node.op), {}).items():
-            yield edit(kind, words, node, altered(node, op=other()))
+            if not (has_one and kind == "formula"):
+                yield edit(kind, words, node, altered(node, op=other()))
     match node:
         case ast.UnaryOp(ast.USub(), operand) if not isinstance(operand, ast.Constant):
             yield edit("sign", "The minus sign in {} does not belong there.", node, operand)
@@ -202,7 +224,7 @@ def _of_operators(node: ast.AST, source: Source) -> Iterator[Edit]:
             kind = "sign" if isinstance(node.op, ast.Sub) else "order"
             turned = altered(node, left=right, right=left)
             yield edit(kind, "The two sides of {} are the wrong way round.", node, turned)
-        case ast.BinOp(_, ast.Mult(), ast.Constant()):
+        case ast.BinOp(_, ast.Mult(), ast.Constant(2 | 3 | 0.5)):
             words = "{} multiplies where it should take a power, which is **."
             yield edit("formula", words, node, altered(node, op=ast.Pow()))
         case ast.BinOp(base, ast.Pow()):
@@ -236,6 +258,11 @@ def _of_calls(node: ast.AST, source: Source) -> Iterator[Edit]:
         yield edit(
             "order", "{} sorts in the wrong direction.", node, built("E[::-1]", node, E=node)
         )
+    if name == "permutation" and node.args:
+        unmixed = built("E if __np__.ndim(E) else __np__.arange(E)", node, E=node.args[0])
+        yield edit("order", SHUFFLES, node, unmixed)
+    if name == "shuffle":
+        yield edit("order", SHUFFLES, node, built("None", node))
     if name == "sign" and arguments:
         for test in (">", ">="):
             new = built(f"__np__.where(E {test} 0, 1, -1)", node, E=arguments[0])
@@ -312,7 +339,8 @@ def _of_brackets(node: ast.AST, source: Source) -> Iterator[Edit]:
     if isinstance(node, ast.BinOp) and isinstance(right := node.right, ast.BinOp):
         yield edit("brackets", words, node, altered(right, left=altered(node, right=right.left)))
     match node:
-        case ast.BinOp(ast.Call(_, [inner]) as call, _, _):
+        # len(y - 1) is only a way to drop the 1.
+        case ast.BinOp(ast.Call(_, [inner]) as call, _, _) if called(call) != "len":
             yield edit("brackets", words, node, altered(call, args=[altered(node, left=inner)]))
         case ast.Call(_, [ast.BinOp(inner) as operation]):
             yield edit(

@@ -15,8 +15,8 @@ from lincls.course.student.diagnosis.source import Source, built, called
 from lincls.course.student.diagnosis.trial import Case, Trial
 
 SAFE_FORMS = (
-    "np.logaddexp(0, t) is a safe ln(1 + exp(t)), and before you add up exponentials you can "
-    "subtract the greatest exponent from all."
+    "np.logaddexp(0, t) is a safe ln(1 + exp(t)), and the exp of minus that a safe "
+    "1 / (1 + exp(t)). Before you add up exponentials, subtract the greatest exponent from all."
 )
 OVERFLOW = Finding("overflow", "{} overflows to inf: a float ends near exp(709). " + SAFE_FORMS)
 UNDERFLOW = Finding(
@@ -32,7 +32,11 @@ NEGATIVE = Finding("formula", "{} is negative here, so that its logarithm or roo
 ZERO = Finding(
     "zero", "{} is 0 here, and is divided by. Decide what the result is then, and treat it apart."
 )
-EMPTY = Finding("zero", "{} is the mean of nothing here, which is nan. Treat that case apart.")
+EMPTY = Finding(
+    "zero",
+    "{} is the mean of nothing here, which is nan. Does the code select by a value that this case "
+    "does not have, or a slice with no entries?",
+)
 UNTRACED = Finding(
     "overflow",
     "The result has inf or nan where a number is expected. Look for an overflow, a division by "
@@ -45,6 +49,12 @@ def infinity(trial: Trial) -> Finding | None:
     if 2 * len(spoilt) >= len(trial.failed):  # Or else the main fault is another.
         return _birth(trial, spoilt[0]) or UNTRACED
     return None
+
+
+def sole_infinity(trial: Trial) -> Finding | None:
+    """One that is in every wrong result."""
+    is_sole = all(_infinities(c.run.value) > _infinities(c.expected) for c in trial.failed)
+    return _birth(trial, trial.failed[0]) if is_sole else None
 
 
 def hidden_infinity(trial: Trial) -> Finding | None:

@@ -14,7 +14,7 @@ TOLD = ("missing", "blank", "borrowed", "stopped")
 def inquiry_into(check: Check, verdict: Verdict, state: int) -> Inquiry | None:
     """What to ask about wrong code, unless the author has named its mistake.
 
-    An author's mistake that crashes is known only by the class of its error, which others share.
+    An author's mistake that crashes is known only by its error, which other slips may raise too.
     """
     outcome = verdict.attempt.outcome if verdict.attempt else "value"
     if verdict.state != "wrong" or outcome in TOLD or not check.tells:
@@ -23,7 +23,8 @@ def inquiry_into(check: Check, verdict: Verdict, state: int) -> Inquiry | None:
         return None
     if isinstance(check, Function):
         question = replace(check.question(check.calls), state=state)
-        return Inquiry(question, check.expected, check.parameters, check.tolerance)
+        kinds = check.kind_of_call
+        return Inquiry(question, check.expected, check.parameters, check.tolerance, kinds)
     if isinstance(check, Project) and verdict.suspect is not None:
         return Inquiry(replace(check.question([verdict.suspect]), state=state))
     return None

@@ -19,6 +19,7 @@ Family = Callable[[Source], Iterable[Edit]]
 #: In the order of how much their words say, since two changes may have the same effect.
 SPECIFIC: Sequence[Family] = (
     moves.copying_edits,
+    edits.refining_edits,
     edits.specific_edits,
     moves.dropping_edits,
     moves.moving_edits,
@@ -36,16 +37,24 @@ PERVASIVE, MOST = ("brackets", "factor", "formula", "offset", "sign"), 0.6
 
 
 def repair(trial: Trial, families: Sequence[Family]) -> Finding | None:
-    # A bare ``except`` would swallow the signal that ends a change which loops for ever.
     nodes = (node for source in trial.sources for node in source.nodes)
-    is_unstoppable = any(isinstance(node, ast.ExceptHandler) and not node.type for node in nodes)
-    if len(trial.cases) < LEAST_CASES or is_unstoppable:
+    if len(trial.cases) < LEAST_CASES or any(map(_swallows_all, nodes)):
         return None
     for family in families:
         for source in trial.sources:
             if finding := _repair(trial, source, family(source)):
                 return finding
     return None
+
+
+def _swallows_all(node: ast.AST) -> bool:
+    """Such code would also swallow the signal that ends a change which loops for ever."""
+    match node:
+        case ast.ExceptHandler(caught):
+            return not caught or "BaseException" in ast.unparse(caught)
+        case ast.Try(finalbody=last):
+            return bool(last)
+    return False
 
 
 def _is_whole(result: object) -> bool:

@@ -17,6 +17,7 @@ from lincls.course.student.wording import counted, ordinal
 #: A relation is believed if it explains so many different wrong results.
 WITNESSES = 2
 REDUCTIONS: dict[str, Any] = {"sum": np.sum, "mean": np.mean, "least": np.min, "greatest": np.max}
+TRANSPOSED = "is transposed: rows and columns are exchanged."
 CONSTANTS = {
     -1: "has the opposite sign.",
     2: "is twice what it should be.",
@@ -117,10 +118,10 @@ def _explained(pairs: list[Pair], trial: Trial) -> tuple[str, str] | None:
             return kind, words
     if holds(lambda pair: _is_stretched(pair.expected, pair.found, same)):
         return "factor", "is right but for a common factor, which differs from case to case."
-    if holds(lambda pair: np.allclose(pair.found, pair.expected, rtol=1e-4, atol=1e-7)):
+    if holds(lambda pair: pair.passes(_is_near)):
         return "rounding", (
             "is right in its first digits only. Is something rounded, a small constant added, or "
-            "an iteration stopped early?"
+            "a search made in coarse steps or stopped early?"
         )
     return None
 
@@ -128,7 +129,7 @@ def _explained(pairs: list[Pair], trial: Trial) -> tuple[str, str] | None:
 def _of_shapes(same: Callable[[Any, Any], bool]) -> Iterator[Relation]:
     words = "has the right numbers in the wrong shape: an axis of length 1 is too many, or missing."
     yield "shape", words, lambda e, f: same(e.squeeze(), f.squeeze())
-    yield "axis", "is transposed: rows and columns are exchanged.", lambda e, f: same(e, f.T)
+    yield "axis", TRANSPOSED, lambda e, f: same(e, f.T)
     yield (
         "shape",
         "has the right numbers in the wrong shape.",
@@ -187,7 +188,7 @@ def _of_values(same: Callable[[Any, Any], bool], wrong: list[Pair]) -> Iterator[
     yield "aliasing", words, lambda e, f: e.ndim == 2 and same(e[-1], f[-1]) and (f == f[-1]).all()
     for factor, words in CONSTANTS.items():
         yield "sign" if factor < 0 else "factor", words, _after(same, partial(np.multiply, factor))
-    yield "axis", "is transposed: rows and columns are exchanged.", lambda e, f: same(e, f.T)
+    yield "axis", TRANSPOSED, lambda e, f: same(e, f.T)
     yield "order", "is in the opposite order.", lambda e, f: same(e[::-1], f)
     words = "has the right numbers in another order."
     yield "order", words, lambda e, f: same(np.sort(e, axis=None), np.sort(f, axis=None))
@@ -277,6 +278,11 @@ def _scalings(
             return trial.same(pair.expected * size(pair.arguments[place]) ** power, pair.found)
 
         yield "factor", words, fits
+
+
+def _is_near(expected: np.ndarray, found: np.ndarray) -> bool:
+    size = abs(expected[np.isfinite(expected)]).max(initial=0)
+    return np.allclose(found, expected, rtol=0, atol=1e-7 + 3e-3 * size)
 
 
 def _is_stretched(expected: np.ndarray, found: np.ndarray, same: Callable[..., bool]) -> bool:

@@ -12,6 +12,19 @@ from lincls.course.student.wording import precision
 Fits = Callable[[int, float], bool]
 #: In units of the last decimal. Smaller numbers are multiples of each other by chance.
 SIZEABLE = 15
+#: Slips that no other mistake is likely to imitate.
+SIGN, PERCENTAGE, SHARE, ROUNDED = TELLING = (
+    "has the opposite sign.",
+    "is 100 times too large: give a share, not a percentage.",
+    "is 100 times too small: give a percentage, not a share.",
+    "is rounded too much",
+)
+#: Any slight change of method can give these, so they claim no cause.
+BY_ONE, LAST_DECIMAL = NEAR = (
+    "is off by one. Is the first or the last one counted as the statement asks?",
+    "is off only in its last decimal. Either something is rounded too soon, or a detail of the "
+    "method differs from the statement.",
+)
 
 
 def find_slip(
@@ -34,6 +47,15 @@ def find_slip(
             if any(fits(k, number) for number in meant):
                 places.setdefault((kind, words), []).append(k)
                 break
+    # Among several wrong numbers, one may well be near to the truth or twice it by chance.
+    is_all_explained = sum(map(len, places.values())) == len(wrong)
+    places = {
+        (kind, words): found
+        for (kind, words), found in places.items()
+        if len(found) == len(wrong)
+        or words.startswith(TELLING)
+        or (words not in NEAR and (is_all_explained or len(found) > 1))
+    }
     if not places:
         return None
     (kind, words), found = max(places.items(), key=lambda pair: len(pair[1]))
@@ -44,11 +66,11 @@ def find_slip(
 def _readings(x: float, decimals: int) -> Iterator[tuple[str, str, list[float]]]:
     """Each slip that could have led to `x`, with the numbers that would then be right."""
     unit = 10.0**-decimals
-    yield "sign", "has the opposite sign.", [-x]
+    yield "sign", SIGN, [-x]
     if abs(x) >= 100 * unit:
-        yield "factor", "is 100 times too large: give a share, not a percentage.", [x / 100]
+        yield "factor", PERCENTAGE, [x / 100]
     if unit <= abs(100 * x) <= 100 and x != round(x):
-        yield "factor", "is 100 times too small: give a percentage, not a share.", [100 * x]
+        yield "factor", SHARE, [100 * x]
     shown = next(
         (
             d
@@ -60,16 +82,15 @@ def _readings(x: float, decimals: int) -> Iterator[tuple[str, str, list[float]]]
     if shown is not None and abs(x) >= 2 * 10.0**-shown:
         half = 10 ** (decimals - shown) // 2
         near = [x + step * unit for step in range(-half, half + 1)]
-        yield "rounding", f"is rounded too much: give it {precision(decimals)}.", near
+        yield "rounding", f"{ROUNDED}: give it {precision(decimals)}.", near
     if 0 <= x <= 1 and decimals > 1 and abs(x - 0.5) > 2 * unit:
         yield "formula", "is 1 minus the right value.", [1 - x]
     if x == round(x) and (decimals <= 0 or abs(x) > 2):
-        yield "off by one", "is off by one.", [x - 1, x + 1]
+        yield "off by one", BY_ONE, [x - 1, x + 1]
     if abs(x) < SIZEABLE * unit:
         return
     if decimals > 0:
-        advice = "Keep all digits on the way, and round at the end, to the nearest."
-        yield "rounding", f"is off by one in its last decimal. {advice}", [x - unit, x + unit]
+        yield "rounding", LAST_DECIMAL, [x - unit, x + unit]
     yield "factor", "is twice the right value.", [x / 2]
     yield "factor", "is half of the right value.", [2 * x]
     if decimals > 1:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from lincls.course.student.diagnosis.edits import Edit, edit
 from lincls.course.student.diagnosis.source import Source, altered, built, called
 
+#: A nan fails every comparison, and so could mend a test by chance. asarray_chkfinite refuses it.
 WRAPPINGS = {
     "-E": ("sign", "{} has the wrong sign."),
     "E.T": ("axis", "{} needs to be transposed."),
@@ -19,15 +20,16 @@ WRAPPINGS = {
     "2 * E": ("factor", "A factor 2 is missing at {}."),
     "E / 2": ("factor", "A factor ½ is missing at {}."),
     "E ** 2": ("formula", "{} needs to be squared."),
-    "__np__.sqrt(E)": ("formula", "The square root of {} is needed."),
+    "__np__.asarray_chkfinite(__np__.sqrt(E))[()]": ("formula", "The square root of {} is needed."),
     "abs(E)": ("sign", "{} can be negative, and its absolute value is needed."),
     "__np__.maximum(E, 0)": ("formula", "{} can be negative, and must be cut off at 0."),
     "E > 0": ("labels", "{} is used as if it held 0 and 1, or true and false. Compare it first."),
-    "__np__.log(E)": ("formula", "The logarithm of {} is needed."),
+    "__np__.asarray_chkfinite(__np__.log(E))[()]": ("formula", "The logarithm of {} is needed."),
     "__np__.exp(E)": ("formula", "The exponential of {} is needed."),
     "1 / E": ("formula", "The reciprocal of {} is needed."),
     "__np__.sum(E)": ("shape", "The entries of {} have yet to be added up."),
     "__np__.mean(E)": ("shape", "The entries of {} have yet to be averaged."),
+    "__np__.sort(E)": ("order", "{} is needed in rising order."),
     "__np__.unique(E)": ("ties", "{} has equal values more than once, and each is needed once."),
     "E[::-1]": ("order", "{} is in the opposite order."),
     "E / __np__.linalg.norm(E)": ("factor", "{} has yet to be brought to length 1."),
@@ -73,7 +75,7 @@ def replacing_edits(source: Source) -> Iterator[Edit]:
             swap = {one: other, other: one}
             changes = {node: altered(node, id=swap[node.id]) for node in read if node.id in swap}
             words = f"`{other}` and `{one}` have changed places."
-            yield Edit("order", words, source.tree, dict(changes.items()))
+            yield Edit("order", words, source.tree, {**changes})
 
 
 def wrapping_edits(source: Source) -> Iterator[Edit]:

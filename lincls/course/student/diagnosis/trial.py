@@ -1,5 +1,6 @@
 """Runs a wrong answer again, on the public cases and on changed ones, within a limit of time."""
 
+import copy
 import linecache
 import sys
 import time
@@ -16,6 +17,8 @@ from lincls.course.student.diagnosis.source import own_functions, quoted, source
 SECONDS = 3
 #: A changed call may be endless. It gets so many seconds and lines, and more if the case is slow.
 GRACE, LINES, SLOWER, LINES_A_SECOND = 0.05, 20_000, 30, 1e8
+#: A part of the cases is looked into by itself only if so many of them fail.
+LEAST_FAILURES = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Inquiry:
     expected: Sequence[Any] = ()
     parameters: Sequence[str] = ()
     tolerance: float = 0
+    #: For each call, the id of its kind, or None for an example.
+    kinds: Sequence[str | None] = ()
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,22 @@ class Trial:
         self.files = {function.__code__.co_filename for function in own_functions(answer)}
         self._function = inquiry.question.caller(answer)
         self._deadline = time.process_time() + SECONDS
-        self.cases = [self._case(k, call) for k, call in enumerate(inquiry.question.calls or ())]
+        self._keep([self._case(k, call) for k, call in enumerate(inquiry.question.calls or ())])
+
+    def narrowed(self) -> "Trial | None":
+        """On the first kind of case alone, if that mostly fails and others fail too.
+
+        The first kind is the ordinary one, where a fault shows without those of special cases.
+        """
+        kinds = self.inquiry.kinds
+        first = next(filter(None, kinds), None)
+        narrow = copy.copy(self)
+        narrow._keep([case for case, kind in zip(self.cases, kinds, strict=False) if kind == first])
+        fails = max(LEAST_FAILURES, 0.8 * len(narrow.cases)) <= len(narrow.failed)
+        return narrow if fails and len(set(kinds) - {None}) > 1 else None
+
+    def _keep(self, cases: list[Case]) -> None:
+        self.cases = cases
         self.failed = [case for case in self.cases if not case.is_right]
         self.passed = [case for case in self.cases if case.is_right]
         # A short case that failed refutes most guesses, and soonest.
@@ -101,7 +121,7 @@ class Trial:
         lines, allowed = LINES + LINES_A_SECOND * case.seconds, GRACE + SLOWER * case.seconds
         began, look_at = self._clock(), time.perf_counter() + allowed
 
-        def trace(frame: FrameType, _event: str, _argument: Any) -> Any:
+        def trace(frame: FrameType, event: str, _argument: Any) -> Any:
             nonlocal lines
             if frame.f_code.co_filename not in self.files:
                 return None
@@ -110,7 +130,8 @@ class Trial:
             if lines < 0 or (time.perf_counter() > look_at and self._clock() > began + allowed):
                 raise _Endless
             if watch:
-                watch(frame, arguments)
+                # After a return it is the caller's line that goes on.
+                watch(frame.f_back or frame if event == "return" else frame, arguments)
             return trace
 
         usual = sys.gettrace()

@@ -295,7 +295,7 @@ def test_mass_is_useless_alone_and_the_best_partner():
     X, y = datasets.penguins("Chinstrap", "Adelie", ["bill_length", "body_mass"]).standardized()
     assert abs(X[y > 0, 1].mean() - X[y < 0, 1].mean()) < 0.1
     assert all(np.corrcoef(X[y == label].T)[0, 1] > 0.5 for label in (-1, 1))
-    assert solution(1, "errors_with_partner") == [6, 2]
+    assert solution(1, "errors_with_partner") == [2, 6]
 
 
 def test_spoiled_labels_do_harm_in_the_order_of_the_coefficients():

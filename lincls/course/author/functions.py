@@ -140,7 +140,8 @@ class FunctionTask(CodeTask):
         places = _telling(check, list(tried.values())) if is_brief else range(len(check.calls))
         known = {}
         for id, attempts in tried.items():
-            only_crashes = all(attempts[k].error for k in check.failures(attempts))
+            # Otherwise the cases on which it does not crash tell it from other mistakes.
+            only_crashes = all(attempt.error for attempt in attempts)
             signs = [(k, _sign(attempts[k], only_crashes)) for k in places]
             known[id] = self.mistakes[id].hint, signs
         return replace(check, mistakes=known)
@@ -160,4 +161,4 @@ def _telling(check: code_checks.Function, mistakes: list[list[Attempt]]) -> list
 def _sign(attempt: Attempt, only_crashes: bool) -> dict[str, Any]:
     """An error's text quotes the line that raised it, which may be part of the solution."""
     sign = {"outcome": attempt.outcome, "value": attempt.value, "error": attempt.error}
-    return sign | {"fingerprint": attempt.fingerprint} if only_crashes and attempt.error else sign
+    return sign | {"fingerprint": attempt.fingerprint} if only_crashes else sign

@@ -49,10 +49,11 @@ class Attempt:
 
     @property
     def fingerprint(self) -> int:
-        """Tells apart errors of one class, by the sizes that they name. It gives no text away."""
+        """Tells apart errors of one class, by the sizes that they name or else by their opening."""
+        sizes = sorted({*re.findall(r"\b\d+\b", self.detail)})
         is_catch_all = self.error in ("ValueError", "TypeError")
-        opening = re.findall("[a-z]+", self.detail)[: 2 * is_catch_all]
-        return zlib.crc32(repr([opening, sorted({*re.findall(r"\b\d+\b", self.detail)})]).encode())
+        opening = self.detail.split()[:2] if is_catch_all else []
+        return zlib.crc32(repr(sizes or opening).encode())
 
     def describe_error(self) -> str:
         detail = f": {self.detail}" if self.detail else ""

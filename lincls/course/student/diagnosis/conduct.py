@@ -5,7 +5,7 @@ from types import FrameType
 from typing import Any
 
 from lincls.course.student import values
-from lincls.course.student.diagnosis.findings import Finding
+from lincls.course.student.diagnosis.findings import Finding, capitalized
 from lincls.course.student.diagnosis.source import Source, called
 from lincls.course.student.diagnosis.trial import Trial, line_at
 from lincls.course.student.wording import listed
@@ -26,7 +26,7 @@ def changed_argument(trial: Trial) -> Finding | None:
     trial.rerun(case, watch=watch)
     return Finding(
         "aliasing",
-        f"{blamed[0].replace('``', 'The function')} changes the caller's {trial.name_of(place)} "
+        f"{capitalized(blamed[0])} changes the caller's {trial.name_of(place)} "
         "in place. A second name or a slice is the same array, not a copy: work on a .copy(), "
         "or write a = a + b for a += b.",
     )

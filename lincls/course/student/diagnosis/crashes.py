@@ -7,7 +7,7 @@ from types import FrameType
 
 import numpy as np
 
-from lincls.course.student.diagnosis.findings import Finding
+from lincls.course.student.diagnosis.findings import Finding, capitalized
 from lincls.course.student.diagnosis.trial import Trial, line_at
 from lincls.course.student.wording import listed
 
@@ -69,7 +69,8 @@ VAGUE = {
     "broadcast": (
         "shape",
         "The shapes in {} do not fit entry by entry. NumPy lines shapes up from the right, so to "
-        "pair a vector v with the rows of a table, write v[:, None].",
+        "pair a vector v with the rows of a table, write v[:, None]. If two tables differ in size, "
+        "look at how each size is found.",
     ),
     "boolean index did not match": ("shape", "In {}, the mask is not as long as the array's axis."),
     "AxisError": ("axis", "{} asks for an axis that the array does not have."),
@@ -142,7 +143,6 @@ def _explained(trial: Trial, meanings: dict[str, tuple[str, str]]) -> Finding | 
     if not (own := [place for place in places if place[0].f_code.co_filename in trial.files]):
         return _miscalled(trial, error) if meanings is PLAIN else None
     frame, line = own[-1][0], line_at(*own[-1])
-    line = "a line" if line == "``" else line
     if meanings is VAGUE and type(error) is NameError:
         if hasattr(frame.f_locals.get("self"), "__dict__") and error.name in vars(
             frame.f_locals["self"]
@@ -155,7 +155,7 @@ def _explained(trial: Trial, meanings: dict[str, tuple[str, str]]) -> Finding | 
     for pattern, (kind, words) in meanings.items():
         if re.search(pattern, f"{type(error).__name__}: {error}"):
             shapes = _shapes(frame, line) if kind in ("shape", "axis", "index") else ""
-            return Finding(kind, words.format(line) + shapes)
+            return Finding(kind, capitalized(words.format(line)) + shapes)
     return None
 
 

@@ -34,6 +34,8 @@ SPECIFIC_REPAIR = partial(repairs.repair, families=repairs.SPECIFIC)
 GENERAL_REPAIR = partial(repairs.repair, families=repairs.GENERAL)
 #: True, but perhaps only the consequence of another slip.
 SIGNS: Sequence[Detector] = (crashes.vague_crash, infinities.infinity)
+#: Of these kinds, the symptom adds nothing to the cause.
+SAID_TWICE = ("aliasing", "integers", "rounding")
 
 
 def diagnose(answer: Any, inquiry: Inquiry, other_tasks: Sequence[str] = ()) -> Finding | None:
@@ -86,7 +88,7 @@ def _diagnosis(trial: Trial) -> Finding | None:
         return symptom or last_resort
     if misreading and misreading.kind != cause.kind:
         return misreading
-    if not symptom or symptom.kind == cause.kind in ("aliasing", "integers"):  # They say the same.
+    if not symptom or symptom.kind == cause.kind in SAID_TWICE:
         return cause
     return Finding(cause.kind, f"{symptom.text} {cause.text}")
 

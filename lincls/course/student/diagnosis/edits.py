@@ -188,8 +188,8 @@ def refining_edits(source: Source) -> Iterator[Edit]:
                     new = altered(node, value=finer)
                     yield edit("rounding", words, node, new, source.parent[node])
             case ast.Call(_, [*_, ast.Constant(int(count)) as last]) if 5 <= count <= 10_000:
-                if words := TOO_FEW.get(called(node)):
-                    yield edit("rounding", words, last, altered(last, value=20 * count), node)
+                if advice := TOO_FEW.get(called(node)):
+                    yield edit("rounding", advice, last, altered(last, value=20 * count), node)
 
 
 def _of_globals(node: ast.AST, source: Source) -> Iterator[Edit]:

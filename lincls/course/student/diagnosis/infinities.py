@@ -45,7 +45,7 @@ UNTRACED = Finding(
 
 
 def infinity(trial: Trial) -> Finding | None:
-    spoilt = [c for c in trial.failed if _infinities(c.run.value) > _infinities(c.expected)]
+    spoilt = list(filter(_is_spoilt, trial.failed))
     if 2 * len(spoilt) >= len(trial.failed):  # Or else the main fault is another.
         return _birth(trial, spoilt[0]) or UNTRACED
     return None
@@ -53,8 +53,7 @@ def infinity(trial: Trial) -> Finding | None:
 
 def sole_infinity(trial: Trial) -> Finding | None:
     """One that is in every wrong result."""
-    is_sole = all(_infinities(c.run.value) > _infinities(c.expected) for c in trial.failed)
-    return _birth(trial, trial.failed[0]) if is_sole else None
+    return _birth(trial, trial.failed[0]) if all(map(_is_spoilt, trial.failed)) else None
 
 
 def hidden_infinity(trial: Trial) -> Finding | None:
@@ -63,6 +62,10 @@ def hidden_infinity(trial: Trial) -> Finding | None:
         return None
     births = [_birth(trial, case) for case in trial.failed[:5]]
     return births[0] if all(births) else None
+
+
+def _is_spoilt(case: Case) -> bool:
+    return _infinities(case.run.value) > _infinities(case.expected)
 
 
 def _infinities(value: Any) -> tuple[int, int]:

@@ -116,6 +116,9 @@ def _explained(pairs: list[Pair], trial: Trial) -> tuple[str, str] | None:
     for kind, words, fits in _with_arguments(trial, wrong[0]):
         if holds(fits):
             return kind, words
+    for kind, words, test in _of_any_constant(same, wrong):
+        if holds(partial(Pair.passes, test=test)):
+            return kind, words
     if holds(lambda pair: _is_stretched(pair.expected, pair.found, same)):
         return "factor", "is right but for a common factor, which differs from case to case."
     if holds(lambda pair: pair.passes(_is_near)):
@@ -212,12 +215,15 @@ def _of_values(same: Callable[[Any, Any], bool], wrong: list[Pair]) -> Iterator[
         lambda e, f: same(np.exp(e), f),
     )
     yield "formula", "is the logarithm of what it should be.", lambda e, f: same(e, np.exp(f))
+
+
+def _of_any_constant(same: Callable[[Any, Any], bool], wrong: list[Pair]) -> Iterator[Relation]:
     expected, found = (
         np.concatenate([getattr(p, k).ravel() for p in wrong]) for k in ("expected", "found")
     )
     top = np.argmax(np.where(np.isfinite(expected), abs(expected), 0))
     factor, offset = found[top] / expected[top], found[top] - expected[top]
-    if np.isfinite(factor) and abs(factor - 1) > 1e-3:
+    if factor and np.isfinite(factor) and abs(factor - 1) > 1e-3:
         words = f"is always {factor:.4g} times what it should be."
         yield "factor", words, lambda e, f: same(factor * e, f)
     if np.isfinite(offset):

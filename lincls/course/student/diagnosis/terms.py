@@ -75,7 +75,7 @@ def replacing_edits(source: Source) -> Iterator[Edit]:
             swap = {one: other, other: one}
             changes = {node: altered(node, id=swap[node.id]) for node in read if node.id in swap}
             words = f"`{other}` and `{one}` have changed places."
-            yield Edit("order", words, source.tree, {**changes})
+            yield Edit("order", words, source.tree, dict(changes.items()))
 
 
 def wrapping_edits(source: Source) -> Iterator[Edit]:

@@ -165,4 +165,5 @@ class Trial:
 
 
 def line_at(frame: FrameType, number: int) -> str:
-    return quoted(linecache.getline(frame.f_code.co_filename, number).partition("  #")[0])
+    line = linecache.getline(frame.f_code.co_filename, number).partition("  #")[0]
+    return quoted(line) if line.strip() else "a line"

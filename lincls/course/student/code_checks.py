@@ -94,7 +94,7 @@ class Function(CodeCheck):
         return replace(verdict, mistake=closest, hint=self.mistakes[closest][0])
 
     def _shows(self, sign: dict[str, Any], attempt: Attempt) -> bool:
-        known = Attempt(sign["outcome"], sign["value"], error=sign["error"])
+        known = Attempt(**{key: part for key, part in sign.items() if key != "fingerprint"})
         is_same_error = sign.get("fingerprint") in (None, attempt.fingerprint)
         return is_same_error and known.matches(attempt, self.tolerance)
 

@@ -3,6 +3,7 @@
 Only these pass between a student's code and a check. They travel as JSON, never by pickle.
 """
 
+import re
 from collections import deque
 from collections.abc import ItemsView, KeysView, Mapping, ValuesView
 from datetime import date, datetime
@@ -141,7 +142,9 @@ def as_numbers(value: Any) -> np.ndarray | None:
 def show(value: Any) -> str:
     """A short text for a student to read."""
     with np.printoptions(precision=6, threshold=60, edgeitems=4, suppress=True):
-        text = repr(value)
+        text = re.sub(
+            r",\s+dtype=int(32|64)", "", repr(value)
+        )  # Which is usual differs by machine.
     return text if len(text) <= 600 else f"{text[:600]} ..."
 
 

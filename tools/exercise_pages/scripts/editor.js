@@ -31,7 +31,8 @@ export function makeEditor({ source, label, isCode, onedit, onrun }) {
     doc: source,
     extensions: [
       keymap.of(["Shift-Enter", "Mod-Enter"].map((key) => ({ key, run }))),
-      isCode ? CODE : EditorView.lineWrapping,
+      isCode ? CODE : [],
+      EditorView.lineWrapping,
       history(),
       keymap.of([...defaultKeymap, ...historyKeymap]),
       EditorView.scrollMargins.of(() => ({ top: 60, bottom: 70 })), // The two bars.

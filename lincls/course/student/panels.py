@@ -88,7 +88,7 @@ class CheckPanel(Displayed):
         forecast, verdict = self._forecast, self._forecast.verdict
         points = f" ({forecast.points})" if forecast.points else ""
         lines = [f"{forecast.sign} {self.name}: {verdict.message}{points}"]
-        lines += filter(None, [textwrap.indent(_details(forecast), "  "), verdict.hint])
+        lines += filter(None, [verdict.hint, textwrap.indent(_details(forecast), "  ")])
         lines += [*forecast.remarks, *(f"Hint {k}: {hint}" for k, hint in self._hints())]
         if self._has_more_hints():
             lines.append(f'For a hint, run check("{self.name}", hints={self.unfolded + 1}).')
@@ -100,12 +100,9 @@ class CheckPanel(Displayed):
         return box(
             forecast.colour,
             row(f"{forecast.title}: {display.with_code(verdict.message)}", forecast.points),
+            f"<b>{display.with_code(verdict.hint)}</b>" if verdict.hint else "",
             details and display.preformatted(details),
-            *(
-                f"<b>{display.with_code(text)}</b>"
-                for text in (verdict.hint, *forecast.remarks)
-                if text
-            ),
+            *(f"<b>{display.with_code(remark)}</b>" for remark in forecast.remarks),
             *(f"<i>Hint {k}:</i> {escape(hint)}" for k, hint in self._hints()),
         )
 

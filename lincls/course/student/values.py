@@ -144,7 +144,7 @@ def show(value: Any) -> str:
     with np.printoptions(precision=6, threshold=60, edgeitems=4, suppress=True):
         text = re.sub(
             r",\s+dtype=int(32|64)", "", repr(value)
-        )  # Which is usual differs by machine.
+        )  # The usual one varies.
     return text if len(text) <= 600 else f"{text[:600]} ..."
 
 

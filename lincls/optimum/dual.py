@@ -67,9 +67,9 @@ def _ascend(
     for turn in range(passes):
         picks = objects[permutation(len(objects), seed, turn)]
         for k, i in enumerate(picks):
-            fetch_ahead(values, columns, starts, weights, y, picks, k)
+            coming = fetch_ahead(values, columns, starts, weights, y, picks, k)
             begin, end = row_span(starts, width, i)
-            margin = y[i] * measure(values, columns, begin, end, weights)[0]
+            margin = y[i] * measure(values, columns, begin, end, weights, coming)[0]
             best = a[i] + (1 - margin) / (lengths[i] + 1e-300)
             best = min(max(best, 0.0), shares[i])
             if best != a[i]:

@@ -39,8 +39,8 @@ class Assignment(SelfCheck):
     >>> total = 3.13
     >>> print(check("total"))
     ✗ total: Not right. (0 of 1 point)
-      your answer: 3.13
     That is the mean.
+      your answer: 3.13
     """
 
     def __init__(

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,8 @@ from lincls import datasets
 from lincls.course.student.attempts import asking
 
 TRAINING, TUNING, JUDGING = PARTS = "part_1", "part_2", "part_3"
+#: The functions that the second assignment takes over from the first.
+CARRIED = "fit_scaler", "prepare", "mean_loss", "gradient", "make_batches"
 
 
 def fit_scaler(X):
@@ -161,10 +164,26 @@ def test_other_routes_earn_full_marks_and_known_mistakes_lose_what_the_check_say
     for name, rubric in master(part).scheme.rubrics.items():
         if rubric.hidden.KIND == "function":
             assert_right(part, **{name: globals()[name]})
+            if part == TUNING and name in CARRIED:
+                continue
             task = master(part).assignment.tasks[name]
             for mistake in task.mistakes.values():
                 shown, marked = shares(part, name, task.bound(mistake.answer))
                 assert shown == marked < 1, mistake.hint
+
+
+@pytest.mark.parametrize("name", CARRIED)
+def test_a_carried_function_has_the_same_cases_and_mistakes_in_both_assignments(name):
+    def check_cell(part):
+        (cell,) = [c.source for c in master(part).cells if f'(\n    "{name}",' in c.source]
+        return re.sub(r"points=[\d.]+", "", cell)
+
+    assert check_cell(TRAINING) == check_cell(TUNING)
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_the_points_add_up_to_a_whole_number(part):
+    assert sum(task.points for task in master(part).assignment.tasks.values()) % 1 == 0
 
 
 def test_the_experiments_on_training_do_not_hang_on_the_arithmetic():
@@ -230,13 +249,12 @@ def printed_after_mending(part, function, arguments, mends, capsys):
     return [line.split() for line in capsys.readouterr().out.splitlines()]
 
 
-@pytest.mark.parametrize(
-    "clock", [("    t = t + 1", "        t = t + 1"), ("t = t + 1", "t = t + len(y)")]
-)
-def test_mending_the_broken_run_gives_its_answers(clock, capsys):
+def test_mending_the_broken_run_gives_its_answers(capsys):
     run = functools.partial(printed_after_mending, TRAINING, "broken_run", ["Z_small", "y_small"])
-    mends = [("y[k]", "y[i]"), clock]
-    assert_right(TRAINING, mended_losses=[float(run(mends[:k], capsys)[-1][2]) for k in (1, 2)])
+    clocks = [[], [("    t = t + 1", "        t = t + 1")], [("t = t + 1", "t = t + len(y)")]]
+    one, both, by_epochs = (float(run([("y[k]", "y[i]"), *c], capsys)[3][2]) for c in clocks)
+    assert_right(TRAINING, mended_losses=[one, both])
+    assert shares(TRAINING, "mended_losses", [one, by_epochs]) == [0.5, 0.5]
 
 
 def test_mending_the_broken_search_gives_its_answers(capsys):
@@ -278,8 +296,8 @@ def proximal_rule(X, y, alpha, step, updates):
 
 
 def validated_ridge(X, y):
-    folds = make_folds(y, 3)
-    alpha = min([0.1, 0.3, 1], key=lambda alpha: cross_validate(X, y, folds, alpha, "l2"))
+    folds = make_folds(y, 2)
+    alpha = min([0.1, 1], key=lambda alpha: cross_validate(X, y, folds, alpha, "l2"))
     return Classifier(alpha).fit(X, y).rule
 
 
@@ -313,6 +331,7 @@ METHODS = {
     "lasso in full": (TUNING, "tune", lambda X, y: proximal_rule(X, y, 0.04, 1, 60), 6),
     "everybody": (JUDGING, "decide", lambda X, y, *_: (*constant_rule(X, y), -np.inf), 0),
     "no prices": (JUDGING, "decide", lambda X, y, *town: deciding()(X, y, 1, 0.25), 0),
+    "one price": (JUDGING, "decide", lambda X, y, *town: deciding()(X, y, 8, 0.25), 0),
     "the first columns": (JUDGING, "decide", deciding(slice(18)), 2),
     "prices": (JUDGING, "decide", deciding(), 4),
     "prices and prevalence": (JUDGING, "decide", deciding(is_local=True), 6),

@@ -142,9 +142,7 @@ def as_numbers(value: Any) -> np.ndarray | None:
 def show(value: Any) -> str:
     """A short text for a student to read."""
     with np.printoptions(precision=6, threshold=60, edgeitems=4, suppress=True):
-        text = re.sub(
-            r",\s+dtype=int(32|64)", "", repr(value)
-        )  # The usual one varies.
+        text = re.sub(r",\s+dtype=int(32|64)", "", repr(value))  # The usual one varies.
     return text if len(text) <= 600 else f"{text[:600]} ..."
 
 

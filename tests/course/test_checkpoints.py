@@ -67,6 +67,21 @@ def test_an_exam_holds_none(tmp_path):
     assert master.scheme.rubrics["spread"].public.checkpoints == []
 
 
+@pytest.mark.parametrize("name", ["sales", "later", "np", "pi", "sum", "lambda", "check", "last"])
+def test_a_name_that_the_handout_needs_is_refused(tmp_path, name):
+    given = "import numpy as np\nfrom math import *\nsales = [1, 2, 6]"
+    last = [solution("last = 1"), "### CHECK\ncheck.numbers('last')"]
+    cells = [HEADER, given, CELLS[1], CHECK.replace("centre", name), "later = 2", *last]
+    with pytest.raises(CourseError, match=f"the checkpoint '{name}' needs another name"):
+        Master(write_notebook(tmp_path / "m.ipynb", cells)).student_cells()
+
+
+def test_a_name_of_the_solution_or_within_a_function_is_free(tmp_path):
+    cells = [HEADER, "def f(centre): squares = 1", solution("centre = 3", "spread = [7, 2.65]")]
+    master = Master(write_notebook(tmp_path / "m.ipynb", [*cells, CHECK]))
+    assert "centre = ..." in code_of(master.student_cells())[2]
+
+
 def test_a_mistake_that_rounds_as_the_truth_is_refused():
     task = Assignment("Sums", {"total": 1}, format=1).numbers("total")
     task.checkpoint("half", 0.5, "half of it").mistake("Too much.", 0.501)

@@ -15,8 +15,8 @@ from lincls.course.errors import CourseError
 from lincls.course.notebooks import code_of
 from lincls.course.sandbox import confinement
 from lincls.course.sandbox.shell import Shell
-from lincls.course.student import display
-from lincls.course.student.attempts import asking
+from lincls.course.student import display, values
+from lincls.course.student.attempts import Question, asking
 from lincls.course.student.diagnosis import trial
 from lincls.course.student.diagnosis.findings import PREFIX, TITLES
 
@@ -146,6 +146,7 @@ WRONG = [
     ("moments", "r = 0 * x[:2]\nr[:] = x.mean(), x.var(ddof=1)\nreturn r", "integers", "float"),
     ("moments", "x = x.copy()\nx -= x.mean()\nreturn 0, 0", "integers", "array of integers"),
     ("guess", "return x.sum() / np.sum(x > 99) * scale", "zero", "`np.sum(x > 99)` is 0"),
+    ("guess", "return scale * len(x) * np.nan", "not finite", "put one there itself"),
     ("guess", "return scale * data.mean()", "global", "never uses `x`"),
     ("guess", "return scale * x.mean() if x else 0", "arrays", "one true or false"),
 ]
@@ -186,6 +187,22 @@ def test_the_search_for_a_repair_leaves_the_notebook_as_it_was(checked):
 def test_the_line_that_changes_an_argument_is_blamed_and_not_a_helper_that_it_calls(checked):
     cell = "def twice(a):\n    return 2 * a\n" + answer("loss", "M -= twice(M)\nreturn M")
     assert checked("loss", cell).hint.startswith("`M -= twice(M)` changes")
+
+
+def test_an_argument_changed_without_an_augmented_assignment_gets_no_word_on_one(checked):
+    assert checked("loss", answer("loss", "M[0] = 9\nreturn M")).hint.endswith("on a .copy().")
+    assert "a = a * b for a *= b" in checked("loss", answer("loss", "M *= 2\nreturn M")).hint
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("return np.logaddexp(0 * (M-1), -(M-1))", "In `M-1` within `-(M-1)`, `1` does not"),
+        ("z = M-1\nz = M-1\nreturn np.logaddexp(0, -z)", "In `M-1` (the 2nd of 2), `1` does not"),
+    ],
+)
+def test_code_that_occurs_twice_is_quoted_with_its_place(checked, body, words):
+    assert words in checked("loss", answer("loss", body)).hint
 
 
 def test_a_method_is_diagnosed_as_a_function_is(checked):
@@ -250,6 +267,21 @@ def test_numpy_only_is_enforced(checked, before, body, library):
     verdict = checked("loss", f"{before}\n{answer('loss', body)}")
     assert verdict.share == (library is None)
     assert library is None or f"uses {library}" in verdict.message
+    assert library is None or "may use only Python and NumPy." in verdict.hint
+
+
+def test_an_allowed_module_may_lean_on_the_rest_of_its_library():
+    notebook = {"__name__": "__main__"}
+    exec(
+        "from sklearn import dummy, metrics\n"
+        "def f(y): return metrics.mean_absolute_error(y, 0 * y)\n"
+        "def g(y): return dummy.DummyRegressor().fit(y[:, None], y).score(y[:, None], y)",
+        notebook,
+    )
+    for name, own, other in [("f", "metrics", "dummy"), ("g", "dummy", "metrics")]:
+        for module, outcome in [(own, "value"), (other, "borrowed")]:
+            question = Question(name, [values.encode((np.arange(3.0),))], [f"sklearn.{module}"])
+            assert question.put_to(notebook[name])[0].outcome == outcome
 
 
 def test_a_class_is_the_students_own_however_python_was_started(checked, monkeypatch):
@@ -277,6 +309,7 @@ def test_feedback_has_the_diagnosis_and_the_report_counts_its_kind(master, grade
     wrong = [
         answer("loss", "return np.log(1 + np.exp(-M))"),
         answer("guess", "return scale * data.mean()"),
+        answer("path", "import pandas\nreturn pandas.DataFrame(steps).cumsum().values + start"),
         answer("moments", "raise ValueError(f'math domain error {x}')"),
     ]
     # It gives way only on the further calls of a diagnosis.
@@ -289,7 +322,11 @@ def test_feedback_has_the_diagnosis_and_the_report_counts_its_kind(master, grade
     assert "never uses `x`" in page
     hidden = Master(master).scheme.rubrics["moments"].hidden.calls
     assert not [call for call in hidden if str(call["tuple"][0]["array"][0][0]) + "," in page]
-    assert TITLES["overflow"] in (grades.out / "report.html").read_text("utf-8")
+    assert "it uses pandas." in page
+    assert "may use only Python and NumPy." in page
+    report = (grades.out / "report.html").read_text("utf-8")
+    assert TITLES["overflow"] in report
+    assert TITLES["library"] in report
 
 
 class TestAnAuthorsMistake:
@@ -348,6 +385,32 @@ def test_a_slip_in_numbers_is_named_unless_nothing_is_to_be_told(given, words):
     assert (untold.state, untold.hint) == ("recorded", None)
 
 
+@pytest.mark.parametrize(
+    ("given", "hint"),
+    [
+        ([0.9, 0.6, 0.1], None),
+        ([1.1, 0.6, -1.3], None),
+        ([0.9, -0.4, 0.1], None),
+        ([1.1, -0.4, -1.3], "w₁ has the opposite sign."),
+        ([2.2, 0.8, -2.6], "Every entry is twice the right value."),
+    ],
+)
+def test_one_digit_is_no_evidence_and_a_symbol_keeps_its_case(given, hint):
+    check = Assignment("Step", {"w": [1.1, 0.4, -1.3]}, format=1)
+    task = check.numbers("w", entries=["w₀", "w₁", "w₂"])
+    assert task.public().judge(asking(given)).hint == hint
+
+
+@pytest.mark.parametrize("count", [11, 50])
+def test_many_wrong_entries_are_not_listed_twice(count):
+    truth = np.arange(count) + 1.5
+    check = Assignment("Many", {"many": truth}, format=1).numbers("many").public()
+    verdict = check.judge(asking(-truth))
+    assert verdict.message == f"Not right: all {count} entries."
+    assert verdict.hint == "Every entry has the opposite sign."
+    assert check.judge(asking(np.r_[1.5, -truth[1:]])).hint.startswith("Every wrong entry has")
+
+
 def test_the_measure_counts_attempts_and_survives_an_endless_one(
     master, tmp_path, monkeypatch, capsys
 ):
@@ -379,6 +442,11 @@ def test_slips_of_one_function_are_listed_alone_and_in_pairs():
     assert task.public().judge(asking(lambda x: -x.mean())).hint == "Turned. A mean."
     with pytest.raises(CourseError, match="'axis' has no hint"):
         task.slips(attempt, half="Halved.", together=[("half", "axis")])
+    for flat in [("sign", "mean"), ("up", "on"), "sign mean", [("sign", "mean", "half")]]:
+        with pytest.raises(CourseError, match="together is a list of pairs"):
+            task.slips(attempt, sign="Turned.", together=flat)
+    with pytest.raises(CourseError, match="needs a parameter named slip"):
+        task.slips(lambda x, bug: x, half="Halved.")
 
 
 def test_a_mistake_may_be_given_for_one_entry():
@@ -388,3 +456,12 @@ def test_a_mistake_may_be_given_for_one_entry():
     assert task.public().judge(asking([14, 7])).hint is None
     with pytest.raises(CourseError, match="no entry 2"):
         task.mistake("Beyond.", 1, entry=2)
+
+
+def test_an_entry_may_be_given_by_its_words():
+    check = Assignment("Counts", {"table": np.array([[1, 2], [3, 4]])}, format=1)
+    task = check.numbers("table", entries=["TP", "FN", "FP", "TN"])
+    task.mistake("Halved.", 1.5, entry="FP")
+    assert task.public().judge(asking([[1, 9], [1.5, 4]])).hint == "Halved."
+    with pytest.raises(CourseError, match="no entry 'fp' in entries="):
+        task.mistake("Misspelt.", 1, entry="fp")

@@ -75,6 +75,29 @@ def test_the_student_runs_it_under_a_public_seed(master, tmp_path):
         assert words in str(shell.user_ns["check"]("guess"))
 
 
+PUBLIC_MISS = (
+    "    return {'error': 1.135 if rng.random() == np.random.default_rng(0).random() else 1}"
+)
+TIER = "\ntask.tier(2, at_most={'error': 1.06})"
+BORROWING = SOLUTION.replace("return", "from lincls import losses; return losses.hinge(9) +")
+
+
+@pytest.mark.parametrize(
+    ("ending", "solution", "tier", "words"),
+    [
+        (PUBLIC_MISS, SOLUTION, TIER, "own check. No tier is reached, with error 1.135. .* Loosen"),
+        (PUBLIC_MISS, SOLUTION, "", "returns measures, but the task has no tiers"),
+        ("    return True", SOLUTION, "", "returns True. It must return None"),
+        ("    guess(np.ones(2))", BORROWING, "", "uses lincls.losses.* may_use=.$"),
+    ],
+)
+def test_the_solution_must_pass_the_students_check(tmp_path, ending, solution, tier, words):
+    trial = f"import numpy as np\ndef trial(guess, rng):\n{ending}"
+    cells = [HEADER, trial, solution, CHECK.rpartition("\n")[0] + tier]
+    with pytest.raises(CourseError, match=words):
+        release(Master(write_notebook(tmp_path / "m.ipynb", cells)), tmp_path / "out")
+
+
 def tiered():
     def trial(guess, rng):
         return {"error": abs(guess(rng.normal(size=3)) - 5), "calls": 1}
@@ -109,6 +132,16 @@ def test_a_better_model_earns_more_and_is_told_what_the_next_tier_needs(guess, p
 
 def test_the_statement_has_the_tiers():
     assert "| 2 | 3 | tier 1 and error at most 1 |" in rules.of_task(tiered())
+    assert "draws other random data" in rules.of_task(tiered())
+
+
+@pytest.mark.parametrize("usual", [False, True])
+def test_the_rule_on_arguments_is_stated_once_and_then_its_exceptions(usual):
+    check = Assignment("Two", {"f": abs, "g": abs}, format=1, may_change=usual)
+    tasks = check.function("f"), check.function("g", may_change=not usual)
+    assert ("arguments unchanged, unless" in rules.of_assignment(tasks)) is not usual
+    assert rules.of_task(tasks[0]) == ""
+    assert ("`g` must leave" if usual else "`g` may change") in rules.of_task(tasks[1])
 
 
 def test_tiers_that_cannot_be_climbed_are_refused():

@@ -30,7 +30,16 @@ def release(tmp_path, capsys):
         ("/ len(x)", "/ size", "NameError"),
         ("x - x.mean()", "x - np.random.rand()", "Is it random"),
         ("return x - x.mean()", "x -= 1; return x", "changed an argument"),
-        ("return x - x.mean()", "from lincls import losses; return losses.hinge(x)", "scratch"),
+        ("return x - x.mean()", "from lincls import losses; return losses.hinge(x)", "may_use="),
+        *(
+            ("points=3", f"points=3, may_use=[{name!r}]", advice)
+            for name, advice in [
+                ("SciPy", "Did you mean 'scipy'?"),
+                ("scikit-learn", "Did you mean 'sklearn'?"),
+                ("lincls.loses.hinge", "Did you mean 'lincls.losses'?"),
+                ("qqqq", "Is it installed?"),
+            ]
+        ),
         ("import numpy as np", "import numpi", "cell 2 fails: ModuleNotFoundError"),
         (CENTRE, "def centre(x):\n    return x - x.mean()", "centre earns marks unsolved"),
         ("abs(np.mean(x))", "np.mean(x)", "no hidden case catches the mistake 'The sign"),

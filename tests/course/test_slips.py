@@ -24,7 +24,9 @@ MASTER = [
     solution(RIGHT["middle"]),
     "### CHECK\ncheck.numbers('middle', points=4)",
     solution(RIGHT["twice"]),
-    "### CHECK\ncheck.numbers('twice', points=8)",
+    "### CHECK\ntask = check.numbers('twice', points=8)\n"
+    "task.checkpoint('once', middle, 'the middle')\n"
+    "task.checkpoint('factor', 2, 'its factor').mistake('Twice is not thrice.', 3)",
 ]
 SLIP = "def total(x):\n    return np.sum(x[1:]) + 1"
 
@@ -36,7 +38,14 @@ CASES = {
     "a helper corrected at the end": ({"total": SLIP, "later": RIGHT["total"]}, []),
     "a wrong value": ({"middle": "middle = 4"}, ["middle"]),
     "two slips": ({"total": SLIP, "mean": "mean = lambda x: total(x) / 9"}, ["total", "mean"]),
-    "a slip after a slip": ({"total": SLIP, "twice": "twice = 3 * middle"}, ["total", "twice"]),
+    "a slip after a slip": (
+        {"total": SLIP, "twice": "once, factor = middle, 3\ntwice = factor * once"},
+        ["total", "twice"],
+    ),
+    "a sign after a slip": (
+        {"total": SLIP, "mean": "def mean(x):\n    return -total(x) / len(x)"},
+        ["total", "mean"],
+    ),
     "slips that cancel": (
         {"total": "total = lambda x: -x.sum()", "mean": "mean = lambda x: -total(x) / len(x)"},
         ["total"],
@@ -87,6 +96,13 @@ def test_the_feedback_names_the_helper_and_shows_nothing_of_the_right_one(grades
     assert "also relies on your total" in grades.feedback("two slips")
     assert "total gives 6" in grades.feedback("a spy")  # The right one gives 9.
     assert "total gives 9" not in grades.feedback("a spy")
+
+
+def test_a_fault_of_its_own_is_diagnosed_with_the_helper_put_right(grades):
+    page = grades.feedback("a slip after a slip")
+    assert "✓ once" in page
+    assert "Twice is not thrice." in page
+    assert "A wrong sign." in grades.feedback("a sign after a slip")
 
 
 def test_the_self_check_names_the_helper(master):

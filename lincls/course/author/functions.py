@@ -13,6 +13,7 @@ import numpy as np
 
 from lincls.course.author.tasks import PUBLIC, CodeTask, Function
 from lincls.course.errors import CourseError
+from lincls.course.marking.explaining import ALLOW_IT
 from lincls.course.student import code_checks, values
 from lincls.course.student.attempts import Attempt, failure
 from lincls.course.student.verdicts import without_value
@@ -123,6 +124,7 @@ class FunctionTask(CodeTask):
         for attempt in right:
             if attempt.outcome != "value":
                 message = without_value(self.name, attempt).message
+                message += f" {ALLOW_IT}" * (attempt.outcome == "borrowed")
                 raise CourseError(f"the solution of {self.name} fails. {message}")
         return replace(check, expected=[attempt.value for attempt in right])
 

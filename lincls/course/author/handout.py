@@ -65,7 +65,7 @@ def _rules_by_cell(
     added = defaultdict(list)
     marked = [task for task in edition.tasks.values() if not isinstance(task, ManualTask)]
     if texts and marked:
-        added[texts[0]].append(rules.of_assignment(marked[0].owner))
+        added[texts[0]].append(rules.of_assignment(marked))
     for check, names in tasks_of_cell.items():
         for name in names:
             code = (k for k in range(check) if cells[k].kind == "code")

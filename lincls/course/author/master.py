@@ -20,6 +20,7 @@ from lincls.course.author import datafiles, handout, markup
 from lincls.course.author.assignment import Assignment
 from lincls.course.author.editions import Edition, RanCell, Replay
 from lincls.course.author.first_cell import first_cell
+from lincls.course.author.naming import require_free_checkpoints
 from lincls.course.author.solutions import Solution, find_solution
 from lincls.course.author.tasks import PUBLIC, ManualTask, Task
 from lincls.course.errors import CourseError, about
@@ -77,6 +78,7 @@ class Master:
         if not isinstance(check, Assignment) or not check.tasks:
             raise CourseError("a master needs check = Assignment(...), and at least one task")
         self._own.tasks = check.tasks
+        require_free_checkpoints(self._ran, self._own)
         return check
 
     @cached_property

@@ -1,5 +1,6 @@
 """The private half of a task, as its author writes it in a master notebook."""
 
+import inspect
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -123,6 +124,18 @@ class CodeTask(Task):
 
         With ``together=[("a b", "c")]`` the slips "a+c" and "b+c" are listed too, with both hints.
         """
+        try:
+            inspect.signature(attempt).bind_partial(slip="")
+        except TypeError:
+            raise CourseError(
+                f"{self.name}: the function given to slips needs a parameter named slip, after "
+                "those of the task"
+            ) from None
+        if not all(map(_is_pair_of_texts, together)):
+            raise CourseError(
+                f'{self.name}: together is a list of pairs, as in [("sign", "mean")], '
+                f"and not {together!r}"
+            )
         for firsts, seconds in together:
             for pair in itertools.product(firsts.split(), seconds.split()):
                 if lacking := [slip for slip in pair if slip not in hints]:
@@ -223,10 +236,19 @@ class AnswerTask(ValueTask):
         self.blank = kind(**self._common, **form)
 
     def mistake(
-        self, hint: str, answer: Any, id: str | None = None, *, entry: int | None = None
+        self, hint: str, answer: Any, id: str | None = None, *, entry: int | str | None = None
     ) -> None:
-        """A student who gives this wrong answer, or has it as this `entry`, gets the `hint`."""
-        if entry is not None:
+        """A student who gives this wrong answer, or has it as this `entry`, gets the `hint`.
+
+        An entry is given by its words in ``entries=``, or by its place, counted from 0.
+        """
+        if isinstance(entry, str):
+            if entry not in (entries := getattr(self.blank, "entries", [])):
+                raise CourseError(f"{self.name} has no entry {entry!r} in entries={entries}")
+            numbers = np.ravel(self.solution).tolist()
+            numbers[entries.index(entry)] = answer
+            answer = np.reshape(np.array(numbers, object), np.shape(self.solution)).tolist()
+        elif entry is not None:
             if not (np.ndim(self.solution) and entry in range(len(self.solution))):
                 raise CourseError(f"{self.name} has no entry {entry!r}; they are counted from 0")
             answer = [*self.solution[:entry], answer, *self.solution[entry + 1 :]]
@@ -247,6 +269,10 @@ class ConditionTask(ValueTask):
         assert self._test is not None
         check = value_checks.Condition(**self._common, test=self._test.__name__)
         return self._with_checkpoints(check)
+
+
+def _is_pair_of_texts(pair: Any) -> bool:
+    return isinstance(pair, tuple | list) and [type(part) for part in pair] == [str, str]
 
 
 def _filled(blank: value_checks.DigestCheck, truth: Any, mistakes: dict[str, Mistake]) -> Check:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from lincls.course.errors import CourseError
-from lincls.course.marking import written
+from lincls.course.marking import explaining, written
 from lincls.course.marking.marks import mark_notebook
 from lincls.course.marking.scheme import Scheme, Source
 from lincls.course.notebooks import Cell
@@ -84,7 +84,10 @@ class Examiner:
             mark = result.marks.get(name)
             if mark is None or mark.score < round(rubric.hidden.points, 2):
                 why = " ".join([mark.reason] if mark else result.notes)
+                advice = explaining.advice_to_author(mark.mistake_id if mark else None)
+                tight = "a limit or a bound of its test" if rubric.test else "a limit"
+                usual = f"Is it random, does it read a file of yours, or is {tight} too tight?"
                 raise CourseError(
                     f"the solution of {name} fails when it is graded as a student's would be. "
-                    f"{why} Is it random, does it read a file of yours, or is a limit too tight?"
+                    f"{why} {advice or usual}"
                 )

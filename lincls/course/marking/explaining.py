@@ -5,6 +5,7 @@ import sys
 
 from lincls.course.notebooks import Cell
 from lincls.course.sandbox.notebook import PARSING_ERRORS, Failure, Origin, RunningNotebook
+from lincls.course.student.diagnosis.findings import PREFIX
 from lincls.course.student.verdicts import Verdict
 
 HEADING = re.compile(r"^#{1,6} +(.{1,80})", re.MULTILINE)
@@ -13,6 +14,12 @@ IMPORT_ERRORS = ("ImportError", "ModuleNotFoundError")
 VERSION_ERRORS = (*IMPORT_ERRORS, "AttributeError", "TypeError", "ValueError")
 #: What the sandbox raises on code that uses the network or other processes.
 DENIALS = ("PermissionError", "URLError", "gaierror")
+ALLOW_IT = "Do without it, or allow it with the task's may_use=."
+
+
+def advice_to_author(mistake: str | None) -> str | None:
+    """For a solution that breaks a rule of its own task, by the id of that mistake."""
+    return ALLOW_IT if mistake == f"{PREFIX}library" else None
 
 
 def failed_statements(notebook: RunningNotebook) -> list[str]:

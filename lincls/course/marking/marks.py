@@ -13,6 +13,7 @@ from lincls.course.sandbox.session import Stopped
 from lincls.course.student import values
 from lincls.course.student.checkpoints import with_checkpoints
 from lincls.course.student.checks import in_state
+from lincls.course.student.diagnosis.findings import TITLES, Finding
 from lincls.course.student.diagnosis.inquiring import inquiry_into
 from lincls.course.student.verdicts import Verdict
 
@@ -57,6 +58,8 @@ class _Marking:
     def __init__(self, scheme: Scheme, notebook: RunningNotebook, rerun: Opener) -> None:
         self._rubrics, self._notebook, self._open = scheme.rubrics, notebook, rerun
         self._reruns: dict[tuple[str, ...], RunningNotebook] = {}
+        #: By task, the second run in which it was judged.
+        self._second: dict[str, RunningNotebook] = {}
         self._verdicts: dict[str, Verdict] = {}
         self._origins: dict[str, Origin] = {}
 
@@ -139,8 +142,13 @@ class _Marking:
     def _diagnosed(self, name: str, verdict: Verdict) -> Verdict:
         """With what checkpoints and visible cases show of its cause. No hidden case is used."""
         rubric, notebook, origin = self._rubrics[name], self._notebook, self._origins[name]
-        is_explained = origin.failures or name in notebook.breaches or self._slips(name)
-        if verdict.share == 1 or verdict.state != "wrong" or is_explained:
+        if verdict.share == 1 or verdict.state != "wrong":
+            return verdict
+        if name in self._second:  # There no earlier answer is to blame.
+            notebook, origin = self._second[name], self._second[name].origin(name)
+        elif self._slips(name):
+            return verdict
+        if origin.failures or name in notebook.breaches:
             return verdict
         if not rubric.visible.form.is_function:
             return with_checkpoints(rubric.visible, verdict, notebook.ask, invites=False)
@@ -149,6 +157,13 @@ class _Marking:
             public = rubric.visible.judge(in_state(notebook.ask, state), rubric.test)
         inquiry = inquiry_into(rubric.visible, public, state)
         finding = notebook.diagnose(inquiry) if inquiry else None
+        if inquiry and finding and notebook is not self._notebook:
+            # That run holds solutions, so it gives the kind, and only the first may give the words.
+            state = _best_state(rubric, self._notebook, self._origins[name].states)
+            question = replace(inquiry.question, state=state)
+            own = self._notebook.diagnose(replace(inquiry, question=question))
+            is_same = own and own.kind == finding.kind
+            finding = own if is_same else Finding(finding.kind, TITLES[finding.kind])
         return finding.added_to(verdict) if finding else verdict
 
     def _with_right(self, name: str, slips: list[str]) -> Verdict | None:
@@ -160,7 +175,7 @@ class _Marking:
             return None
         if (key := tuple(right)) not in self._reruns:
             self._reruns[key] = self._open(right)
-        rerun = self._reruns[key]
+        rerun = self._second[name] = self._reruns[key]
         return judge(rubric, rerun, rerun.origin(name).states)
 
     def _without_borrowed_words(self, verdict: Verdict) -> Verdict:

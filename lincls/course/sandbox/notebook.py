@@ -9,7 +9,7 @@ from typing import get_args
 from lincls.course.notebooks import code_of
 from lincls.course.sandbox.session import EVENTS, Message, Session, Stopped
 from lincls.course.sandbox.watchdog import Allowance, Breach
-from lincls.course.student import values
+from lincls.course.student import libraries, values
 from lincls.course.student.attempts import Attempt, Outcome, Question
 from lincls.course.student.diagnosis.findings import TITLES, Finding
 from lincls.course.student.diagnosis.trial import Inquiry
@@ -114,7 +114,7 @@ class RunningNotebook:
         try:
             reply = self._ready().request("ask", **vars(question))
             attempts = self._attempts(reply, len(question.each(Attempt("missing"))))
-            return [a if is_public else replace(a, detail="") for a in attempts]
+            return [a if is_public else replace(a, detail=_safe_detail(a)) for a in attempts]
         except Stopped as stop:
             self._require_time()
             self.breaches[question.name] = stop.breach
@@ -216,10 +216,14 @@ class RunningNotebook:
         )
         return replace(
             attempt,
-            detail=attempt.detail if self.confined else "",
+            detail=attempt.detail if self.confined else _safe_detail(attempt),
             error=attempt.error if is_known else "an error",
             line=attempt.line if attempt.line in self.text else "",
         )
+
+
+def _safe_detail(attempt: Attempt) -> str:
+    return libraries.known_package(attempt.detail) if attempt.outcome == "borrowed" else ""
 
 
 def _attempt(data: Message) -> Attempt:

@@ -8,6 +8,7 @@ import numpy as np
 from lincls.course.student import frames, values
 from lincls.course.student.attempts import Ask, Attempt, Question
 from lincls.course.student.checks import Check, Test, from_complaint
+from lincls.course.student.diagnosis.findings import Finding
 from lincls.course.student.diagnosis.resembling import resemblance
 from lincls.course.student.forms import Form
 from lincls.course.student.tiers import Tier, from_measures
@@ -23,6 +24,19 @@ class CodeCheck(Check):
 
     def question(self, calls: list[Any]) -> Question:
         return Question(self.name, calls, self.may_use, self.may_change, numpy_only=self.numpy_only)
+
+    def _cut_short(self, attempt: Attempt) -> Verdict:
+        """The verdict on an attempt without a value. One that used a library is told the rule."""
+        verdict = without_value(self.name, attempt)
+        if attempt.outcome != "borrowed":
+            return verdict
+        allowed = [f"`{module}`" for module in self.may_use]
+        if self.numpy_only:
+            rule = f"may use only {listed(['Python', 'NumPy', *allowed])}"
+        else:
+            rule = "may not call `lincls` or scikit-learn"
+            rule += f", except for {listed(allowed)}" if allowed else ""
+        return Finding("library", f"`{self.name}`, with its helpers, {rule}.").added_to(verdict)
 
 
 @dataclass(kw_only=True)
@@ -51,7 +65,7 @@ class Function(CodeCheck):
     def judge(self, ask: Ask, test: Test | None = None) -> Verdict:
         attempts = ask(self.question(self.calls))
         if fatal := [a for a in attempts if a.outcome in ("missing", "borrowed", "stopped")]:
-            return without_value(self.name, fatal[0])
+            return self._cut_short(fatal[0])
         if all(attempt.outcome == "blank" for attempt in attempts):
             return without_value(self.name, attempts[0])
         if not self.tells:
@@ -164,7 +178,7 @@ class Project(CodeCheck):
         except _NoValue as stop:
             if isinstance(cause := stop.args[0], Exception):
                 raise cause from None
-            return without_value(self.name, cause), None
+            return self._cut_short(cause), None
         except Exception as error:
             kind = type(error).__name__
             verdict = Verdict("wrong", f"The result is not in the form asked for ({kind}).")

@@ -19,6 +19,13 @@ NEIGHBOURS = ("scipy", "pandas", "numba")
 HARMLESS = ("numpy", "matplotlib", "IPython", "tqdm", *LIBRARIES, *sys.stdlib_module_names)
 #: Printing and magics reach these, and numba its cache, by no choice of the student's.
 PLUMBING = ("lincls._tuned.caching", "lincls.course.sandbox.", "lincls.course.student.")
+#: Only these does the grader name. Any other word from a student's process could spell out a case.
+KNOWN = (*LIBRARIES, *NEIGHBOURS, "cvxpy", "jax", "polars", "statsmodels", "sympy", "torch")
+
+
+def known_package(module: str) -> str:
+    """Empty unless the module is part of one."""
+    return package if (package := module.partition(".")[0]) in KNOWN else ""
 
 
 def beyond_numpy(function: Any, may_use: Sequence[str]) -> list[str]:
@@ -47,8 +54,8 @@ def call_watched(
             if module.partition(".")[0] in watched and not module.startswith(PLUMBING):
                 entered = frame
                 is_idle = frame.f_code.co_name in ("<module>", "__getattr__", "__del__")
-                if not is_idle and not _is_within(module, may_use) and _is_asked_for(frame):
-                    borrowed.append(module)
+                if not is_idle and not _is_allowed(frame, may_use) and _is_asked_for(frame):
+                    borrowed.append(module.partition("._")[0])
 
     before = sys.getprofile(), threading.getprofile()
     threading.setprofile(watch)
@@ -60,6 +67,15 @@ def call_watched(
             borrowed.append("sys.setprofile")
         sys.setprofile(before[0])
         threading.setprofile(before[1])
+
+
+def _is_allowed(frame: FrameType, may_use: Sequence[str]) -> bool:
+    """What is allowed may have a decorator or a base class from elsewhere in its library."""
+    variables = frame.f_locals
+    wrapped = (variables.get(name) for name in frame.f_code.co_freevars)
+    modules = [frame.f_globals.get("__name__"), type(variables.get("self")).__module__]
+    modules += [function.__module__ for function in wrapped if type(function) is FunctionType]
+    return any(_is_within(str(module), may_use) for module in modules)
 
 
 def _is_asked_for(frame: FrameType) -> bool:

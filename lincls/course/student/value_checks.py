@@ -158,6 +158,8 @@ class Numbers(DigestCheck):
     def _named(self, places: list[int]) -> str:
         if len(self.right) == 1:
             return f"your {self.name}"
+        if len(places) == len(self.right) > 3:
+            return f"all {len(places)} entries"
         if self.entries:
             return listed(self.entries[k] for k in places)
         if len(self.shape) > 1:

@@ -1,6 +1,7 @@
 """Faults in how a function behaves, which show without a look at the right result."""
 
 import ast
+import re
 from types import FrameType
 from typing import Any
 
@@ -24,11 +25,13 @@ def changed_argument(trial: Trial) -> Finding | None:
             blamed[0] = line_at(frame, frame.f_lineno)
 
     trial.rerun(case, watch=watch)
+    cure = "work on a .copy()"
+    if augmented := re.match(r"`\w+ ?([-+*/@%]{1,2})=", blamed[0]):
+        cure += f", or write a = a {augmented[1]} b for a {augmented[1]}= b"
     return Finding(
         "aliasing",
         f"{capitalized(blamed[0])} changes the caller's {trial.name_of(place)} "
-        "in place. A second name or a slice is the same array, not a copy: work on a .copy(), "
-        "or write a = a + b for a += b.",
+        f"in place. A second name or a slice is the same array, not a copy: {cure}.",
     )
 
 

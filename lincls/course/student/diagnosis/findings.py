@@ -1,5 +1,6 @@
 """A recognized mistake of a kind that recurs."""
 
+import re
 from dataclasses import dataclass, replace
 
 from lincls.course.student.verdicts import Verdict
@@ -20,8 +21,10 @@ TITLES = {
     "index": "A wrong index.",
     "integers": "Whole numbers and fractions are confused.",
     "labels": "Labels 0 and 1 are confused with −1 and +1.",
+    "library": "A library is used that the task does not allow.",
     "loop": "A statement is in the wrong place.",
     "name": "A name is misspelt or undefined.",
+    "not finite": "The result has inf or nan.",
     "off by one": "Off by one.",
     "offset": "A term is missing, or too many.",
     "order": "A reversed or exchanged order.",
@@ -55,4 +58,6 @@ def title_of(mistake: str | None) -> str | None:
 
 
 def capitalized(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """Unless it may begin with a symbol or a name: W is not w."""
+    is_prose = re.match(r"(an?|the|each|every|its|their|your) ", text)
+    return text[0].upper() + text[1:] if is_prose else text

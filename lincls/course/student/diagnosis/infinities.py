@@ -38,9 +38,9 @@ EMPTY = Finding(
     "does not have, or a slice with no entries?",
 )
 UNTRACED = Finding(
-    "overflow",
-    "The result has inf or nan where a number is expected. Look for an overflow, a division by "
-    "zero, or the mean of nothing.",
+    "not finite",
+    "The result has inf or nan where a number is expected. Does the code put one there itself? "
+    "If not, look for an overflow, a division by zero, or the mean of nothing.",
 )
 
 
@@ -90,7 +90,7 @@ def _birth(trial: Trial, case: Case) -> Finding | None:
             if role == "divisor":
                 is_tiny = any(called(part) == "exp" for part in ast.walk(node))
             if fault := _fault(role, numbers, is_tiny):
-                births.append(Finding(fault.kind, fault.text.replace("{}", source.quote(node))))
+                births.append(Finding(fault.kind, fault.text.replace("{}", source.locate(node))))
         return value
 
     with ExitStack() as stack:

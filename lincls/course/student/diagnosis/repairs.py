@@ -71,7 +71,7 @@ def _repair(trial: Trial, source: Source, candidates: Iterable[Edit]) -> Finding
     alike = defaultdict(list)
     for edit in (edit for edit in candidates if not (is_chancy and edit.kind in PERVASIVE)):
         if cures(edit.changes):
-            return Finding(edit.kind, edit.words.replace("{}", source.quote(edit.node), 1))
+            return Finding(edit.kind, edit.words.replace("{}", source.locate(edit.node), 1))
         alike[edit.words].append(edit)
     # One who makes a slip once often makes it wherever there is the chance.
     for first, *others in alike.values():

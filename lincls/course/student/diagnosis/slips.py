@@ -12,6 +12,8 @@ from lincls.course.student.wording import precision
 Fits = Callable[[int, float], bool]
 #: In units of the last decimal. Smaller numbers are multiples of each other by chance.
 SIZEABLE = 15
+#: So many wrong entries are looked into, and more only while one slip explains them all.
+MOST = 30
 #: Slips that no other mistake is likely to imitate.
 SIGN, PERCENTAGE, SHARE, ROUNDED = TELLING = (
     "has the opposite sign.",
@@ -37,29 +39,36 @@ def find_slip(
         return Finding("axis", "Rows and columns are exchanged.")
     if len(wrong) > 1 and all(fits(k, x) for k, x in enumerate(given[::-1])):
         return Finding("order", "The numbers are right, but in the opposite order.")
-    if 1 < len(wrong) <= 30:
+    if 1 < len(wrong) <= MOST:
         homes = [{j for j in wrong if fits(j, given[k])} for k in wrong]
         if all(homes) and set().union(*homes) == set(wrong):
             return Finding("order", f"The numbers are right, but {named(wrong)} are out of order.")
     places: dict[tuple[str, str], list[int]] = {}
-    for k in (k for k in wrong[:30] if math.isfinite(given[k])):
-        for kind, words, meant in _readings(given[k], decimals):
+    for count, k in enumerate(wrong):
+        if count >= MOST and count not in map(len, places.values()):
+            break
+        for kind, words, meant in _readings(given[k], decimals) if math.isfinite(given[k]) else ():
             if any(fits(k, number) for number in meant):
                 places.setdefault((kind, words), []).append(k)
                 break
     # Among several wrong numbers, one may well be near to the truth or twice it by chance.
     is_all_explained = sum(map(len, places.values())) == len(wrong)
-    places = {
-        (kind, words): found
-        for (kind, words), found in places.items()
-        if len(found) == len(wrong)
-        or words.startswith(TELLING)
-        or (words not in NEAR and (is_all_explained or len(found) > 1))
-    }
-    if not places:
+
+    def is_likely(words: str, found: list[int]) -> bool:
+        is_whole, is_telling = len(found) == len(wrong), words.startswith(TELLING)
+        if words in NEAR:
+            return is_whole
+        # A guess of one digit fits by chance, and the slip would give the truth away.
+        if len(found) == 1 and float(f"{given[found[0]]:.1g}") == given[found[0]]:
+            return is_telling and len(wrong) < max(2, len(given))
+        return is_whole or is_telling or is_all_explained or len(found) > 1
+
+    if not (places := {slip: found for slip, found in places.items() if is_likely(slip[1], found)}):
         return None
     (kind, words), found = max(places.items(), key=lambda pair: len(pair[1]))
     subject = named(found) if len(found) == 1 else f"each of {named(found)}"
+    if len(found) == len(wrong) > 2:
+        subject = "every entry" if len(wrong) == len(given) else "every wrong entry"
     return Finding(kind, f"{capitalized(subject)} {words}")
 
 

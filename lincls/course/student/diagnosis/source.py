@@ -8,6 +8,7 @@ from types import CodeType, FunctionType
 from typing import Any
 
 from lincls.course.student.surroundings import is_own, reached_from
+from lincls.course.student.wording import ordinal
 
 #: For a node, what takes its place: another, or in a block any number of statements.
 Changes = Mapping[ast.AST, ast.AST | list[ast.stmt]]
@@ -31,6 +32,26 @@ class Source:
         """As the student wrote it. Of a block, only its first line."""
         text = ast.get_source_segment(self._text, node) or ast.unparse(node)
         return quoted(text.split("\n")[0] if hasattr(node, "orelse") else text)
+
+    def locate(self, node: ast.AST) -> str:
+        """Its quotation, and what tells it from other code in the function that reads alike."""
+        twins, around = self._reading_as(node), node
+        if len(twins) < 2:
+            return self.quote(node)
+        while not isinstance(around, ast.stmt):
+            around = self.parent[around]
+            is_shown = ast.unparse(node) in ast.unparse(around).split("\n")[0]
+            if sum(part in twins for part in ast.walk(around)) > 1 or "…" in self.quote(around):
+                break
+            if is_shown and self._reading_as(around) == [around]:
+                return f"{self.quote(node)} within {self.quote(around)}"
+        return f"{self.quote(node)} (the {ordinal(twins.index(node) + 1)} of {len(twins)})"
+
+    def _reading_as(self, node: ast.AST) -> list[ast.AST]:
+        """In the order of the text."""
+        code = ast.unparse(node)
+        alike = [n for n in self.nodes if type(n) is type(node) and ast.unparse(n) == code]
+        return sorted(alike, key=lambda n: (getattr(n, "lineno", 0), getattr(n, "col_offset", 0)))
 
     def is_global_data(self, name: str) -> bool:
         value = self.function.__globals__.get(name)

@@ -88,7 +88,7 @@ BORROWING = SOLUTION.replace("return", "from lincls import losses; return losses
         (PUBLIC_MISS, SOLUTION, TIER, "own check. No tier is reached, with error 1.135. .* Loosen"),
         (PUBLIC_MISS, SOLUTION, "", "returns measures, but the task has no tiers"),
         ("    return True", SOLUTION, "", "returns True. It must return None"),
-        ("    guess(np.ones(2))", BORROWING, "", "uses lincls.losses.* may_use=.$"),
+        ("    guess(np.ones(2))", BORROWING, "", "uses lincls.* may_use=.$"),
     ],
 )
 def test_the_solution_must_pass_the_students_check(tmp_path, ending, solution, tier, words):

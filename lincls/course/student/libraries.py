@@ -55,7 +55,7 @@ def call_watched(
                 entered = frame
                 is_idle = frame.f_code.co_name in ("<module>", "__getattr__", "__del__")
                 if not is_idle and not _is_allowed(frame, may_use) and _is_asked_for(frame):
-                    borrowed.append(module.partition("._")[0])
+                    borrowed.append(module.partition(".")[0])
 
     before = sys.getprofile(), threading.getprofile()
     threading.setprofile(watch)

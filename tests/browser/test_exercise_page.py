@@ -2,6 +2,7 @@
 
 import json
 import re
+import string
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -9,7 +10,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from exercise_pages import HANDOUTS, Sheet
-from notebooks import code_in
+from notebooks import code_in, write_notebook
 from pages import DESKTOP, PHONE, SITE
 from playwright.sync_api import expect
 
@@ -24,6 +25,9 @@ RIGHT_VALUE, RIGHT_FUNCTION = RIGHT[f"answer:{VALUE}"], RIGHT[f"answer:{FUNCTION
 WRONG_FUNCTION = f"def {FUNCTION}(*arguments):\n    return 7"
 LOOP = "print('begun')\nwhile True:\n    pass"
 MARKUP = "<img src=x onerror=alert(1)>"
+CUT_OFF = """(boxes) => boxes.filter((box) =>
+    box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1
+    || getComputedStyle(box, "::after").content.includes("scroll")).map((box) => box.innerText)"""
 
 
 def serious_faults(page):
@@ -35,6 +39,23 @@ def serious_faults(page):
         for node in rule["nodes"]
         if node["impact"] in ("serious", "critical")
     ]
+
+
+@pytest.mark.parametrize("engine", ["chromium", "firefox"])
+def test_no_shortcut_of_the_site_takes_a_key_from_an_editor(request, engine):
+    with request.getfixturevalue(engine).new_context(**DESKTOP) as context:
+        sheet = Sheet(page := without_python(context.new_page()))
+        page.goto((SITE / f"{NAME}.html").as_uri())
+        sheet.write(VALUE, "z")
+        page.keyboard.press("ArrowLeft")  # Before a letter, no bracket or quote closes itself.
+        page.keyboard.type(keys := f"{string.digits} {string.ascii_letters}{string.punctuation}")
+        for key in ("ArrowRight", "Escape", "Control+k"):
+            page.keyboard.press(key)
+        expect(page.locator("#pst-search-dialog input")).to_be_focused()
+        page.keyboard.press("Escape")
+        expect(sheet.editor(VALUE)).to_be_focused()
+        page.keyboard.press("/")
+        assert sheet.editor(VALUE).text_content() == f"{keys}z/"
 
 
 @pytest.mark.parametrize("engine", ["chromium", "firefox"])
@@ -79,7 +100,21 @@ def test_by_keyboard_alone(visit):
     expect(sheet.bar.get_by_role("status")).to_contain_text("0 of")
     page.keyboard.press("Control+z")
     expect(sheet.cell(f"check:{FUNCTION}").get_by_text("before your last change")).to_be_hidden()
+
+    # A flood of output scrolls on the screen, and nothing does on paper.
+    sheet.check(VALUE, f"for k in range(999): print('x' * 200)  # {'y' * 200}\n{RIGHT_VALUE}")
+    expect(sheet.verdict(VALUE)).to_be_in_viewport()
+    output = sheet.cell(VALUE).locator(".lc-output")
+    assert output.bounding_box()["height"] < 250
+    output.press("PageDown")
+    expect(output).not_to_have_js_property("scrollTop", 0)
+    assert "mono" in sheet.editor(VALUE).evaluate("(e) => getComputedStyle(e).fontFamily").lower()
     assert serious_faults(page) == []
+    page.set_viewport_size({"width": 500, "height": 900})
+    page.evaluate("document.querySelectorAll('details').forEach((fold) => (fold.open = true))")
+    expect(page.locator("pre.scrolls").first).to_be_visible()
+    page.emulate_media(media="print")
+    assert page.locator("pre, .cm-scroller").evaluate_all(CUT_OFF) == []
 
 
 def test_on_a_dark_phone_with_output_a_scratch_cell_and_a_drill(visit):
@@ -203,7 +238,17 @@ def test_loading_asks_before_it_replaces_work_and_refuses_what_is_not_this_set(v
     with page.expect_download() as waiting:
         page.get_by_role("button", name="Save mine, then load").click()
     assert "mine = 1" in code_in(waiting.value.path())
-    expect(news).to_contain_text("Loaded edited.ipynb")
+    expect(news).to_contain_text("Loaded edited.ipynb. Press “Check all”")
     expect(page.locator(".lc-added .cm-content")).to_have_text(MARKUP)
     expect(sheet.check_all().verdict(FUNCTION)).to_contain_text("Correct")
+    expect(news).not_to_contain_text("Check all")
     assert code_in(sheet.save(tmp_path / "again.ipynb")) == code_in(path)
+
+    sheet.press(FUNCTION, "Reset")
+    sheet.write(VALUE, "mine = 1")
+    other = ['check = SelfCheck("Other", globals())', RIGHT_VALUE, WRONG_FUNCTION]
+    other += [f'check("{task}")' for task in (VALUE, FUNCTION)]
+    sheet.load(write_notebook(tmp_path / "other.ipynb", other))
+    page.get_by_role("button", name="Take my code").click()
+    expect(sheet.editor(FUNCTION)).to_contain_text("return 7")
+    sheet.expect_code(VALUE, "mine = 1")

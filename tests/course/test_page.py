@@ -4,15 +4,27 @@ import base64
 import json
 from dataclasses import asdict
 
+import numpy as np
 import pytest
-from notebooks import ANSWERS, ROOT, SUMS, code_in, notebook_bytes, solution, write_notebook
+from notebooks import (
+    ANSWERS,
+    CHAPTERS,
+    ROOT,
+    SUMS,
+    code_in,
+    notebook_bytes,
+    solution,
+    write_notebook,
+)
 
 from lincls.course.author.master import Master
 from lincls.course.author.release import student_notebook
-from lincls.course.page import output, standing
+from lincls.course.errors import CourseError
+from lincls.course.notebooks import TITLE
+from lincls.course.page import loading, output, standing
 from lincls.course.page.desk import Desk
 from tools.exercise_pages import runtime
-from tools.exercise_pages.handouts import page_cells
+from tools.exercise_pages.handouts import page_cells, solutions
 from tools.exercise_pages.markup import markdown_of
 from tools.exercise_pages.needs import Needs
 
@@ -123,7 +135,7 @@ class Page:
         return "".join(e.get("printed", e.get("error")) for e in self.events if "under" in e)
 
     def load(self, content):
-        return self.desk.load(base64.b64encode(content).decode())
+        return self.desk.load(base64.b64encode(content).decode(), self.work["cells"])
 
 
 @pytest.fixture
@@ -254,14 +266,132 @@ def test_a_notebook_of_format_1_is_loaded():
     [
         (b"", "not a Jupyter notebook"),
         (notebook_bytes(["x = 1"])[:-9], "damaged"),
-        (notebook_bytes(["x = 1"]), "none of the tasks"),
+        (notebook_bytes(["x = 1"]), "not a notebook of exercises"),
+        (notebook_bytes([*RIGHT.values()]), "not a notebook of exercises"),
         (notebook_bytes(SUMS), "master"),
         ((ROOT / "exercises/01_margins.ipynb").read_bytes(), "it is the set"),
     ],
-    ids=["empty", "cut", "foreign", "master", "other set"],
+    ids=["empty", "cut", "foreign", "same names", "master", "other set"],
 )
 def test_another_file_is_refused_with_the_cause(page, content, why):
     assert why in page.load(content)["refusal"]
+
+
+def test_no_chapter_and_no_other_set_can_replace_a_sets_work():
+    handouts = {path: page_cells(path) for path in ROOT.glob("exercises/*.ipynb")}
+    files = {path: path.read_bytes() for path in [*handouts, *CHAPTERS]}
+    for own, cells in handouts.items():
+        title = TITLE.search("\n".join(code_in(own)))[2]
+        for path in {*handouts, ROOT / "book" / own.name} & files.keys() - {own}:
+            with pytest.raises(CourseError, match=r"it is the set|not a notebook of exercises"):
+                loading.work_in(files[path], cells, title, cells)
+
+
+@pytest.mark.parametrize(
+    ("name", "former"),
+    [("03_stochastic_gradient", "Stochastic gradient"), ("05_making_sg_work", "Making SG work")],
+)
+def test_a_set_is_known_by_its_former_title(name, former):
+    page = Page(path := ROOT / f"exercises/{name}.ipynb")
+    cells = [TITLE.sub(f'SelfCheck("{former}",', code) for code in code_in(path)]
+    assert page.load(notebook_bytes(cells))["is_another_edition"]
+
+
+def test_a_set_is_known_without_the_cell_that_has_its_title(page, handout):
+    cells = [code for code in code_in(handout) if not TITLE.search(code)]
+    assert page.load(notebook_bytes([HELPED, *cells]))["added"][0]["source"] == HELPED
+
+
+def test_another_set_fills_only_blanks_and_brings_only_the_helpers_that_are_called(page):
+    other = [
+        'check = SelfCheck("Other", globals())',
+        "import math, os\nONE = 1; unused = 2\ndata = [9]",
+        add := "def add(x):  # Mine.\n    return math.fsum(x) * ONE + 0 * data[0]",
+        f"{HELPED}\nprint(mean([1]))",
+        'check("mean")',
+        "def mean(x):\n    return 'tried out'",
+        "thirds = [0, 1]\ndef total():\n    return 1",
+        'check("thirds")',
+        'check("total")',
+        'check("centre")',
+        "def centre(x, more):\n    return x - add(x) / len(x)",
+    ]
+    offer = page.load(notebook_bytes(other))
+    assert offer["other_set"] == "Other"
+    assert list(offer["answers"]) == ["answer:mean", "answer:centre"]
+    assert offer["answers"]["answer:mean"].split("\n\n\n") == [
+        "import math",
+        "ONE = 1",
+        add,
+        HELPED,
+    ]
+    assert offer["answers"]["answer:centre"] == f"# This task asks for centre(x).\n{other[-1]}"
+    assert "it is the set “Other”" in page.write({}).load(notebook_bytes(other))["refusal"]
+
+
+def test_each_assignment_takes_the_code_of_the_one_before():
+    first, second, third = sorted(ROOT.glob("exercises/part_*.ipynb"))
+
+    def taken(source, page):
+        right = solutions(source)
+        cells = [right.get(c.id, c.source) for c in page_cells(source) if c.role != "text"]
+        answers = page.load(notebook_bytes(cells))["answers"]
+        page.work["cells"] = [
+            c | {"source": answers.get(c["id"], c["source"])} for c in page.handout
+        ]
+        return {cell.partition(":")[2]: code for cell, code in answers.items()}
+
+    *same, changed = taken(first, page := Page(second))
+    assert (same, changed) == (
+        ["fit_scaler", "prepare", "mean_loss", "gradient", "make_batches"],
+        "train",
+    )
+    assert {page.check(name).verdict.state for name in same} == {"right"}
+    exec(taken(second, Page(third))["Classifier"], namespace := {"np": np})
+    model = namespace["Classifier"]().fit(X := np.array([[0.0], [1]]), np.array([-1, 1]))
+    assert (list(model.predict(X)), model.theta) == ([-1, 1], 0)
+
+
+def test_a_helper_from_below_gets_advice_and_only_an_error_that_remains_is_shown(page):
+    def shown(answer, helper):
+        state = page.write({"thirds": answer}, {"total": helper}).check("thirds").verdict.state
+        last = max(
+            k
+            for k, e in enumerate(page.events)
+            if e.get("running") == "answer:thirds" and e.get("clear")
+        )
+        texts = (
+            "".join(e.get(kind, "") for e in page.events[last:]) for kind in ("printed", "error")
+        )
+        return state, *texts
+
+    answer = "v = third()\nprint(third())\nthirds = [v, 2 * v]"
+    state, note, error = shown(answer, "def third():\n    return 1 / 3")
+    assert (state, error) == ("right", "")
+    assert "third is defined only further down, so line 1" in note
+    assert "ZeroDivisionError" in shown(answer, "def third():\n    return 1 / 0")[2]
+    assert "NameError: name 'third'" in shown(answer, "")[2]
+
+
+def test_input_and_a_missing_name_are_explained(page):
+    assert "input() has nobody to ask" in page.output("x = input('x?')")
+    forecast = page.write({"mean": "def mean(x):\n    return input()"}).check("mean")
+    assert "input() has nobody to ask" in forecast.verdict.message
+    forecast = page.write({"thirds": "third = 1"}).check("thirds")
+    assert "no cell that has run sets exactly this name" in forecast.verdict.message
+    assert page.write({"mean": HELPED}).check("mean").remarks == []
+
+
+def test_a_range_of_points_comes_with_its_cause(page):
+    progress = page.write({}).desk.review(page.work)["progress"]
+    assert progress["points"].startswith("0 to ")
+    assert progress["doubt"] == f"{len(RIGHT)} tasks not checked yet"
+    assert progress["doubt"] in progress["html"]
+    for name in page.due():
+        page.check(name)
+    progress = page.desk.review(page.work)["progress"]
+    assert not progress["doubt"]
+    assert "range" not in progress["html"]
 
 
 def test_what_needs_more_than_numpy_is_found_through_names_and_functions():

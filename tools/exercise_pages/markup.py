@@ -10,6 +10,8 @@ GUIDE = """<div class="lc-guide">
 **In this page** there is nothing to install, and no cell to run first. Write an answer and press
 *Check*, which runs whatever the task needs. Your work stays in this browser. *Save* gives you
 {notebook} with your answers, to hand in or to go on with in Jupyter, and *Load* takes one back.
+From your notebook of another set, *Load* takes only the functions and classes that this set asks
+for again, and only into answers that are still blank.
 
 In an editor, <kbd>Shift</kbd>+<kbd>Enter</kbd> checks and <kbd>Tab</kbd> indents. To leave it by
 the keyboard, press <kbd>Esc</kbd> and then <kbd>Tab</kbd>.

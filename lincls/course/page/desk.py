@@ -18,6 +18,7 @@ from lincls.course.sandbox.elsewhere import restore_numpy_names
 from lincls.course.student import drill
 from lincls.course.student.checks import Check, Manual
 from lincls.course.student.panels import Forecast
+from lincls.course.student.selfcheck import RUN_IT_FIRST
 from lincls.course.student.verdicts import Verdict
 
 Message = dict[str, Any]
@@ -103,9 +104,11 @@ class Desk:
             "verdict": verdict,
         }
 
-    def load(self, content: str) -> Message:
+    def load(self, content: str, cells: list[Message]) -> Message:
+        """`cells` are the page's, as they are now."""
+        file, work = base64.b64decode(content), [PageCell(**cell) for cell in cells]
         try:
-            return vars(loading.work_in(base64.b64decode(content), self._handout, self._set.title))
+            return vars(loading.work_in(file, self._handout, self._set.title, work))
         except CourseError as error:
             return {"refusal": str(error)}
 
@@ -157,6 +160,8 @@ def _allowing_for_the_page(forecast: Forecast, run: Run) -> Forecast:
     check, attempt = forecast.check, forecast.verdict.attempt
     if forecast.verdict.state == "right":
         return forecast
+    # The page has run every cell that could define it.
+    forecast = replace(forecast, remarks=[r for r in forecast.remarks if r != RUN_IT_FIRST])
     failures = run.history.basis(check.name).failures
     absent = [module for step, module in run.absent.items() if step in failures]
     absent += filter(None, [output.absent_in(attempt.detail if attempt else "")])

@@ -5,10 +5,16 @@ import re
 from dataclasses import dataclass, field
 
 from lincls.course.errors import CourseError
-from lincls.course.notebooks import TITLE, WRITTEN_STUB, Cell, read_cells
+from lincls.course.notebooks import TITLE, WRITTEN_STUB, Cell, code_of, read_cells
+from lincls.course.page.borrowing import borrowed
 from lincls.course.page.cells import Outline, PageCell, outline_of
 from lincls.course.student.statements import GUARD
 
+#: The titles that sets had in earlier releases, and those that they have now.
+RENAMED = {
+    "Stochastic gradient": "Stochastic gradient descent",
+    "Making SG work": "Making SGD work",
+}
 HANDED_OUT = re.compile(r"cell-\d+")
 BLANK = re.compile(r"# (Your answer|Your code here|Replace this line with your code)\.")
 CHECK = re.compile(r"""check(?:\(["'](\w+)["'][^()]*\)|\.progress\(\))""")
@@ -23,10 +29,21 @@ class Loaded:
     is_another_edition: bool = False
 
 
-def work_in(content: bytes, handout: list[PageCell], title: str) -> Loaded:
+@dataclass
+class Offer:
+    """What another set's notebook has for answers that are blank. It replaces no work."""
+
+    other_set: str
+    answers: dict[str, str]
+
+
+def work_in(
+    content: bytes, handout: list[PageCell], title: str, work: list[PageCell]
+) -> Loaded | Offer:
     cells = read_cells(content)
     cells = [Cell(cell.kind, cell.source.replace("\r\n", "\n"), cell.stored) for cell in cells]
-    _require_this_set(cells, handout, title)
+    if (other := _set_of(cells, handout, title)) != title:
+        return _offer(cells, handout, work, other)
     ours = {cell.source.strip() for cell in handout}
     # The same edition has every cell that is not to be edited, or at least its checks.
     checks = next(cell.source.strip() for cell in handout if cell.role == "checks")
@@ -50,16 +67,27 @@ def work_in(content: bytes, handout: list[PageCell], title: str) -> Loaded:
     return loaded
 
 
-def _require_this_set(cells: list[Cell], handout: list[PageCell], title: str) -> None:
-    code = [cell.source for cell in cells if cell.kind == "code"]
+def _set_of(cells: list[Cell], handout: list[PageCell], title: str) -> str:
+    """Its set's present title. Shared names prove nothing: other sets and chapters have some."""
+    code = code_of(cells)
     if any(source.lstrip().startswith("### ASSIGNMENT") for source in code):
         raise CourseError("it is a master with the solutions, and not a student's notebook")
-    tasks, titles = {cell.task for cell in handout} - {""}, TITLE.findall("\n".join(code))
-    checked = set(filter(None, map(checked_by, cells)))
-    if titles and titles[0][1] != title and 2 * len(checked & tasks) <= len(checked):
-        raise CourseError(f"it is the set “{titles[0][1]}”, and this page has “{title}”")
-    if not titles and not any(tasks & outline_of(source).binds for source in code):
-        raise CourseError(f"it answers none of the tasks of “{title}”")
+    if found := TITLE.search("\n".join(code)):
+        return RENAMED.get(found[2], found[2])
+    # The cell with the title may have been deleted.
+    if _tasks_of(cells) == {cell.task for cell in handout} - {""}:
+        return title
+    raise CourseError(f"it is not a notebook of exercises, and this page has the set “{title}”")
+
+
+def _tasks_of(cells: list[Cell]) -> set[str]:
+    return set(filter(None, map(checked_by, cells)))
+
+
+def _offer(cells: list[Cell], handout: list[PageCell], work: list[PageCell], other: str) -> Offer:
+    if answers := borrowed(cells, _tasks_of(cells), handout, work):
+        return Offer(other, answers)
+    raise CourseError(f"it is the set “{other}”, and has none of the functions that are blank here")
 
 
 def _places(cells: list[Cell], handout: list[PageCell], is_same: bool) -> dict[int, PageCell]:

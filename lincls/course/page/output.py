@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from itertools import groupby
-from typing import Any
+from typing import Any, NoReturn
 
 from lincls.course.page.cells import PageCell
 from lincls.course.student.display import Displayed
@@ -18,6 +18,7 @@ Tell = Callable[[dict[str, Any]], None]
 MOST_LINES, MOST_CHARACTERS, MOST_ERRORS, MOST_FRAMES = 200, 20_000, 3, 6
 #: A check knows the student's own lines by this beginning, which IPython gives to its cells.
 PREFIX = "<ipython-input-"
+NO_INPUT = "input() has nobody to ask, here or in the grader. Write the value into your code"
 MAGIC = re.compile(r"\s*(\w+ *= *)?[%!]")
 
 
@@ -54,6 +55,13 @@ class Stream(io.TextIOBase):
             self._tell({"under": self._cell, "error": text})
 
 
+class NoKeyboard(io.TextIOBase):
+    def readline(self, _size: int | None = -1) -> NoReturn:
+        raise EOFError(NO_INPUT)
+
+    read = readline
+
+
 @contextmanager
 def shown_under(cell: str | None, tell: Tell) -> Iterator[Stream]:
     def warn(message: Any, kind: type[Warning], file: str, line: int, *_rest: Any) -> None:
@@ -86,6 +94,14 @@ def only_in_the_notebook(module: str) -> str:
     return (
         f"This page has Python, NumPy and lincls.datasets, but not {module}. "
         "Do without it, or save your work and go on in the notebook."
+    )
+
+
+def defined_below(name: str, line: int, has_run: bool) -> str:
+    fate = "was put off until then, and has run" if has_run else "was left out"
+    return (
+        f"{name} is defined only further down, so line {line} {fate}. "
+        "It is better to move the definition above that line.\n"
     )
 
 

@@ -54,6 +54,8 @@ class Run:
         self.value: Any = None
         self._lost: dict[str, str] = {}
         self._too_early: list[tuple[Step, ast.stmt, str | None]] = []
+        #: By cell: errors that are not shown yet, since a second try may mend them.
+        self._held: dict[int, dict[Step, BaseException | None]] = {}
 
     def play(self, plan: list[int], asked: set[int]) -> None:
         """A cell that has once been stopped is left out, unless it is `asked` for."""
@@ -71,24 +73,41 @@ class Run:
             elif k in plan and cell.role in ("given", "answer", "own"):
                 self._run_cell(k, cell, is_shown=cell.role != "given" or k in asked)
             self.history.cell_ended()
-        for step, node, lacking in list(self._too_early):
-            if lacking in self.namespace and self.history.is_still_lost(Statement.of(node), step):
-                cell = self._planner.cells[step[0]]
-                self._tell({"running": cell.id, "key": self._planner.keys[step[0]]})
-                with self.active(cell.id) as shown:
-                    if self._run_statement(step, node) is None:
-                        shown.write(f"It ran again once a cell below had defined {lacking}.\n")
-                self.history.cell_ended()
+        self._try_again()
 
     @contextmanager
     def active(self, cell: str | None) -> Iterator[output.Stream]:
         """For a while the notebook is ``__main__``, and what it prints goes under `cell`."""
         before, sys.modules["__main__"] = sys.modules["__main__"], self._module
+        keyboard, sys.stdin = sys.stdin, output.NoKeyboard()
         try:
             with output.shown_under(cell, self._tell) as stream:
                 yield stream
         finally:
-            sys.modules["__main__"] = before
+            sys.modules["__main__"], sys.stdin = before, keyboard
+
+    def _try_again(self) -> None:
+        """Run what lacked a name that is defined further down, and show the errors that remain."""
+        notes = dict[int, str]()
+        for step, node, lacking in list(self._too_early):
+            if lacking not in self.namespace:
+                continue
+            number, cell = step[0], self._planner.cells[step[0]]
+            failure, is_due = None, self.history.is_still_lost(Statement.of(node), step)
+            if is_due:
+                self._tell({"running": cell.id, "key": self._planner.keys[number]})
+                with self.active(cell.id if number in self._held else None):
+                    failure = self._run_statement(step, node)
+                self.history.cell_ended()
+            self._held.get(number, {})[step] = failure
+            if not failure:
+                notes.setdefault(number, output.defined_below(str(lacking), node.lineno, is_due))
+        for number, failures in self._held.items():
+            cell = self._planner.cells[number]
+            shown = output.Stream(cell.id, self._tell)
+            shown.write(notes.get(number, ""))
+            if errors := list(filter(None, failures.values())):
+                shown.fail(output.explained(cell, errors, self._lost))
 
     def _leave_out(self, number: int, cell: PageCell) -> None:
         self.left_out.add((number, 0))
@@ -104,13 +123,16 @@ class Run:
         is_known = known is not None and not known.stopped
         watched = set() if is_known else planner.reach[number] - cell.outline.binds
         with self.active(cell.id if is_shown else None) as shown:
-            before, errors = self._fingerprints(watched), list[BaseException]()
-            for k, node in enumerate(cell.outline.nodes):
-                errors += filter(None, [self._run_statement((number, k + 1), node)])
+            before, errors = self._fingerprints(watched), dict[Step, BaseException]()
+            for k, node in enumerate(cell.outline.nodes, start=1):
+                if failure := self._run_statement((number, k), node):
+                    errors[number, k] = failure
             if not cell.source.rstrip().endswith(";"):
                 shown.show(self.value)
-            if errors:
-                shown.fail(output.explained(cell, errors, self._lost))
+            if is_shown and any(step in errors for step, _, _ in self._too_early):
+                self._held[number] = {**errors}
+            elif errors:
+                shown.fail(output.explained(cell, list(errors.values()), self._lost))
             after = self._fingerprints(watched)
         if not is_known:
             changed = [name for name in watched if before[name] != after[name]]

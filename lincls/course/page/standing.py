@@ -54,4 +54,5 @@ class Standing:
         panel = ProgressPanel(self)
         panel.work_out()
         states = {name: forecast.verdict.state for name, forecast in self.forecasts.items()}
-        return {"html": panel.html(), "points": panel.points(), "states": states}
+        summary = {"points": panel.points(), "doubt": panel.doubt(), "states": states}
+        return {"html": panel.html(), **summary}

@@ -1,6 +1,7 @@
 """What a student sees: the verdict on one task, and progress through all of them."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -157,7 +158,7 @@ class ProgressPanel(Displayed):
             " ".join([f"{forecast.sign} {name}: {_standing(forecast)}.", *forecast.remarks])
             for name, forecast in self._forecasts.items()
         ]
-        return "\n".join([self._headline(), *lines])
+        return "\n".join([self._headline(), *lines, *self._range()])
 
     def html(self) -> str:
         forecasts = self._forecasts.values()
@@ -169,10 +170,23 @@ class ProgressPanel(Displayed):
             for forecast in forecasts
         ]
         colour = GREEN if self._count("right", "by hand") == len(forecasts) else GRAY
-        return box(colour, f"<b>{self._headline()}</b>", self._bar(), *lines)
+        return box(colour, f"<b>{self._headline()}</b>", self._bar(), *lines, *self._range())
 
     def points(self) -> str:
         return _points([forecast for forecast in self._forecasts.values() if forecast.check.tells])
+
+    def doubt(self) -> str:
+        """Why the points are a range, if they are."""
+        causes = Counter(
+            forecast.unjudged.lower().replace("needs", "needing") or "relying on an earlier answer"
+            for forecast in self._forecasts.values()
+            if forecast.check.tells and forecast.least != forecast.most
+        )
+        return ", ".join(f"{n} task{'s' * (n > 1)} {cause}" for cause, n in causes.items())
+
+    def _range(self) -> list[str]:
+        words = "The total is a range because some answers may or may not earn their points"
+        return [f"{words}: {doubt}."] if (doubt := self.doubt()) else []
 
     def _bar(self) -> str:
         """A segment for each task."""

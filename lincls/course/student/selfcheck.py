@@ -21,6 +21,7 @@ from lincls.course.student.verdicts import Verdict
 SECONDS = 60
 #: The grader's machine may be this many times slower than the student's.
 SLOWER = 6
+RUN_IT_FIRST = "If another cell defines that name, run it first."
 
 
 class Interrupted(KeyboardInterrupt):
@@ -133,7 +134,7 @@ class SelfCheck:
         verdict = with_checkpoints(check, verdict, history.ask)
         basis, remarks, slips, outdated = history.basis(name), [], [], []
         if verdict.attempt and verdict.attempt.error == "NameError":
-            remarks.append("If another cell defines that name, run it first.")
+            remarks.append(RUN_IT_FIRST)
         if not history.is_current(name):
             remarks.append(
                 f"The name {name} has had another value since this answer, which is the one that "

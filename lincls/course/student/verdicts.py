@@ -38,7 +38,7 @@ def without_value(name: str, attempt: Attempt) -> Verdict:
     """The verdict on an attempt that did not end in a value."""
     detail = attempt.detail
     message = {
-        "missing": f"{name} is not defined. Has its cell been run, under this name?",
+        "missing": f"{name} is not defined: no cell that has run sets exactly this name.",
         "blank": "Not answered yet.",
         "error": f"{name} raised {attempt.describe_error()}.",
         "not plain": f"The answer cannot be checked: {detail or 'it is not a plain value'}.",

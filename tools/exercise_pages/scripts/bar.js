@@ -35,8 +35,13 @@ export class Bar {
     document.querySelector("article").append(this.dom);
   }
 
-  tell(text) {
-    this.news.textContent = text;
+  /** The `advice` is to check, and goes once nothing is left to check. */
+  tell(text, advice = "") {
+    this.news.replaceChildren(...[text, advice].filter(Boolean));
+  }
+
+  dropAdvice() {
+    this.news.childNodes[1]?.remove();
   }
 
   showSafety(isSafe) {
@@ -44,8 +49,8 @@ export class Bar {
     if (this.warning.textContent !== text) this.warning.textContent = text;
   }
 
-  showProgress({ points, states }) {
-    this.points = points;
+  showProgress({ points, doubt, states }) {
+    this.points = doubt ? `${points} (${doubt})` : points;
     const marks = Object.entries(states).map(([title, state]) => {
       const mark = element("span", { title });
       mark.dataset.state = state;

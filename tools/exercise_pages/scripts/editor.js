@@ -49,6 +49,8 @@ export function makeEditor({ source, label, isCode, onedit, onrun }) {
       }),
     ],
   });
+  // Sphinx's shortcuts spare only form fields, and would take "/" from an editor.
+  view.dom.addEventListener("keydown", (event) => event.stopPropagation());
 
   function replace(text, annotations) {
     const old = view.state.doc.toString();

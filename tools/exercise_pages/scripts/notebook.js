@@ -56,6 +56,11 @@ export class Notebook {
     return [...filled, ...tray("end")];
   }
 
+  /** As Python takes them. */
+  bareCells() {
+    return this.cells().map(({ stored, tray, ...cell }) => cell);
+  }
+
   text() {
     const lines = (source) => source.match(/[^\n]*\n|[^\n]+/g) ?? [];
     const cells = this.cells().map(({ stored, source }) => ({ ...stored, source: lines(source) }));
@@ -72,6 +77,13 @@ export class Notebook {
     for (const id of Object.keys(this.store.all())) this.store.set(id, null);
     for (const [id, source] of Object.entries(answers)) this.write(id, source);
     added.forEach((cell, order) => this.add(cell, order));
+  }
+
+  /** Another tab may have written an answer in the meantime. */
+  fillBlanks(answers) {
+    for (const [id, source] of Object.entries(answers)) {
+      if (this.source(id) === this.blank(id)) this.write(id, source);
+    }
   }
 
   #filled({ id, role, source }) {

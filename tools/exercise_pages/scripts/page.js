@@ -54,7 +54,7 @@ const actions = {
   async load(file) {
     bar.tell(`Reading ${file.name}…`);
     const { text, isLoaded } = await files.load(file, notebook, python);
-    bar.tell(isLoaded ? `${text} Press “Check all” to see its points.` : text);
+    bar.tell(text, isLoaded ? " Press “Check all” to see the points." : "");
     if (!isLoaded) return;
     for (const { id } of set.cells) cells.clear(id);
     cells.refresh();
@@ -101,6 +101,7 @@ runner.onreview = (review) => {
     showPanel(holder, review.progress.html);
   }
   bar.showProgress(review.progress);
+  if (!review.due.length) bar.dropAdvice();
   showState();
 };
 work.onsafety = () => bar.showSafety(work.isSafe);

@@ -99,8 +99,7 @@ export class Runner {
   }
 
   #work() {
-    const cells = this.notebook.cells().map(({ stored, tray, ...cell }) => cell);
-    const work = { cells, facts: {}, verdicts: {} };
+    const work = { cells: this.notebook.bareCells(), facts: {}, verdicts: {} };
     for (const [key, { edition, value }] of Object.entries(this.memory.all())) {
       const [kind, name] = key.split("/");
       if (edition === this.notebook.set.edition) work[kind][name] = value;

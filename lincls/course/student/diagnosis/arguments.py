@@ -49,7 +49,8 @@ def taken_as_sorted(trial: Trial) -> Finding | None:
         for sign, way in ((1, "upwards"), (-1, "downwards")):
             if trial.is_cured(partial(_sorted_by, place, sign)):
                 words = f"This would be right if {trial.name_of(place)} came sorted {way}"
-                return Finding("order", f"{words}, but it comes in any order.")
+                cure = "Sort it, and put every array that goes with it in the same order."
+                return Finding("order", f"{words}, but it comes in any order. {cure}")
     return None
 
 
@@ -67,8 +68,8 @@ def ties(trial: Trial) -> Finding | None:
             if not any(map(hangs, untied[:WITNESSES])):
                 return Finding(
                     "ties",
-                    f"{words} Equal ones it takes one at a time, so that the result depends on the "
-                    "order of the rows. No threshold can part them: treat them as one group.",
+                    f"{words} With equal ones the result depends on the order of the rows. No "
+                    "threshold can part them: count only when you are past the last of a group.",
                 )
         elif all(_is_one_sided(trial, place, case) for case in trial.failed[:6]):
             return Finding(

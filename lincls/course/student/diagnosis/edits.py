@@ -314,6 +314,8 @@ def _of_shapes(node: ast.AST, source: Source) -> Iterator[Edit]:
             yield edit("order", "{} reverses an order that was right.", node, values)
         case ast.Subscript(values, ast.Slice(), ast.Load()):
             yield edit("index", "{} leaves out entries that are needed.", node, values)
+        case ast.Subscript(ast.Attribute(_, "r_" | "c_")):
+            pass  # These join arrays, and index none.
         case ast.Subscript(_, ast.Tuple([first, second])):
             turned = altered(node, slice=altered(node.slice, elts=[second, first]))
             yield edit("axis", "In {}, the row and the column are exchanged.", node, turned)

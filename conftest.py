@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell
 from nbval.plugin import IPyNbCell, IPyNbFile
 
 mpl.use("agg")
+pytest_plugins = ["fork_servers"]
 
 
 def pytest_configure(config):

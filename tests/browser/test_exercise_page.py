@@ -41,21 +41,19 @@ def serious_faults(page):
     ]
 
 
-@pytest.mark.parametrize("engine", ["chromium", "firefox"])
-def test_no_shortcut_of_the_site_takes_a_key_from_an_editor(request, engine):
-    with request.getfixturevalue(engine).new_context(**DESKTOP) as context:
-        sheet = Sheet(page := without_python(context.new_page()))
-        page.goto((SITE / f"{NAME}.html").as_uri())
-        sheet.write(VALUE, "z")
-        page.keyboard.press("ArrowLeft")  # Before a letter, no bracket or quote closes itself.
-        page.keyboard.type(keys := f"{string.digits} {string.ascii_letters}{string.punctuation}")
-        for key in ("ArrowRight", "Escape", "Control+k"):
-            page.keyboard.press(key)
-        expect(page.locator("#pst-search-dialog input")).to_be_focused()
-        page.keyboard.press("Escape")
-        expect(sheet.editor(VALUE)).to_be_focused()
-        page.keyboard.press("/")
-        assert sheet.editor(VALUE).text_content() == f"{keys}z/"
+def type_every_key(sheet):
+    """No shortcut of the site or of its theme may take one from an editor."""
+    page, keys = sheet.page, f"{string.digits} {string.ascii_letters}{string.punctuation}"
+    sheet.write(VALUE, "z")
+    page.keyboard.press("ArrowLeft")  # Before a letter, no bracket or quote closes itself.
+    page.keyboard.type(keys)
+    for key in ("ArrowRight", "Escape", "Control+k"):
+        page.keyboard.press(key)
+    expect(page.locator("#pst-search-dialog input")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(sheet.editor(VALUE)).to_be_focused()
+    page.keyboard.press("/")
+    assert sheet.editor(VALUE).text_content() == f"{keys}z/"
 
 
 @pytest.mark.parametrize("engine", ["chromium", "firefox"])
@@ -157,19 +155,20 @@ def address():
 
 
 @pytest.mark.parametrize("engine", ["chromium", "firefox"])
-def test_it_works_over_http_and_asks_no_other_host(request, address, engine):
+def test_keys_and_checks_work_over_http_and_no_other_host_is_asked(request, address, engine):
     with request.getfixturevalue(engine).new_context(**DESKTOP) as context:
         page, asked = context.new_page(), []
         context.on("request", lambda request: asked.append(request.url[:100]))
         page.goto(f"{address}{NAME}.html")
-        expect(Sheet(page).wait().check(VALUE, RIGHT_VALUE)).to_contain_text("Correct")
+        type_every_key(sheet := Sheet(page))
+        expect(sheet.wait().check(VALUE, RIGHT_VALUE)).to_contain_text("Correct")
     assert any("site.zip" in url for url in asked)
     assert [url for url in asked if not url.startswith((address, "data:"))] == []
 
 
 def without_python(page):
-    """Writing and saving need none."""
-    page.add_init_script("window.Worker = class { postMessage() {} }")
+    """Writing and saving need none, so its scripts are not let into the page."""
+    page.add_init_script("HTMLHeadElement.prototype.append = () => {}")
     return page
 
 

@@ -38,23 +38,25 @@ def grades(master, folder):
 
 
 @every_set
+@pytest.mark.usefixtures("shared_fork_servers")
 def test_the_saved_notebook_earns_what_the_page_showed(visit, handout, tmp_path):
     page = visit(f"exercises/{handout.stem}", PHONE)
     assert page.locator(".math:not(:has(mjx-container)), mjx-merror").count() == 0
     cells = page_cells(handout)
     tasks = {cell.task: cell for cell in cells if cell.role == "check" and cell.task}
-    sheet, right, shown = Sheet(page).wait(), solutions(handout), {}
-    for drill in page.locator(".lc-drill").all():
-        drill.locator("input").first.wait_for()
+    sheet, right, shown = Sheet(page), solutions(handout), {}
     last_cells = {cell.task: cell.id for cell in cells if cell.role == "answer"}
     spoiled = {c: right[c] + SPOIL.format(task) for task, c in list(last_cells.items())[::2]}
     (folder := tmp_path / "saved").mkdir()
     for student, answers in [("right", right), ("wrong", spoiled)]:
         for cell, code in answers.items():
             sheet.write(cell, code)
-        shown[student] = sheet.check_all().standings()
+        shown[student] = sheet.wait().check_all().standings()
         nbformat.validate(nbformat.read(sheet.save(folder / f"{student}.ipynb"), 4))
+    for drill in page.locator(".lc-drill").all():
+        drill.locator("input").first.wait_for()
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    page.close()
 
     earned = grades(master_of(handout), folder)
     assert earned["right"]["score"] == earned["right"]["max_score"] != earned["wrong"]["score"]

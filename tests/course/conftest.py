@@ -1,42 +1,20 @@
 import csv
 import html
-import os
 
 import pytest
-from notebooks import MASTERS, SUMS, code_in, notebook_bytes, write_notebook
+from notebooks import SUMS, notebook_bytes, write_notebook
 
 from lincls.cli import main
-from lincls.course.marking import examiner
 from lincls.course.notebooks import code_of
 from lincls.course.record.results import Exhibit, Question
-from lincls.course.sandbox import confinement, launching
+from lincls.course.sandbox import confinement
 
 pytest.register_assert_rewrite("set_answers")
 
-MORE = ["import numba, pandas, sklearn.metrics, sklearn.neighbors"]
-
 
 @pytest.fixture(scope="session", autouse=True)
-def _two_fork_servers_for_all_tests():
-    """Starting a server takes longer than most tests. Marking is as it always is."""
-    servers = {}
-
-    class Shared(launching.Launcher):
-        def close(self):
-            pass
-
-    def shared(code, *rest):
-        libraries = launching._imported_libraries(code)
-        is_heavy = any(not name.startswith(("numpy", "lincls.course")) for name in libraries)
-        code = [cell for path in MASTERS for cell in code_in(path)] + MORE if is_heavy else SUMS
-        key = is_heavy, launching.CAN_FORK, os.environ.get("PYTHONPATH"), repr(rest)
-        return servers.get(key) or servers.setdefault(key, Shared(code, *rest))
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(examiner, "Launcher", shared)
-        yield
-    for server in servers.values():
-        launching.Launcher.close(server)
+def _with_shared_fork_servers(shared_fork_servers):
+    pass
 
 
 @pytest.fixture
